@@ -1,0 +1,57 @@
+# Each target installs what it is missing, and says so first. See docs/building.md.
+
+PRESET ?= release
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+export CMAKE_BUILD_PARALLEL_LEVEL ?= $(JOBS)
+export CTEST_PARALLEL_LEVEL ?= $(JOBS)
+export LANEKEM_VECTORS ?= $(abspath $(wildcard ../shared/vectors))
+ifeq ($(LANEKEM_VECTORS),)
+unexport LANEKEM_VECTORS
+endif
+
+BUILD_PACKAGES = g++ cmake ninja-build libssl-dev libcli11-dev
+TEST_PACKAGES = git pkg-config openssl libgtest-dev libgmock-dev libbenchmark-dev nlohmann-json3-dev
+CLANG_PACKAGES = clang-19 libclang-rt-19-dev llvm-19
+
+.PHONY: demo test bench race study lint check-ct check-timing check-cross configure clean
+
+demo:
+	@tools/need $(BUILD_PACKAGES)
+	cmake --preset demo --log-level=WARNING
+	cmake --build --preset demo
+	@examples/demo build/demo
+
+test: configure
+	cmake --build --preset $(PRESET)
+	@rm -rf build/$(PRESET)/results
+	ctest --preset $(PRESET)
+
+bench: configure
+	cmake --build --preset $(PRESET) --target lanekem_bench
+	build/$(PRESET)/bench/lanekem_bench $(ARGS)
+
+race:
+	bench/race/run $(ARGS)
+
+study:
+	bench/study/run $(ARGS)
+
+lint:
+	@tools/need $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	tools/lint
+
+check-ct:
+	tests/security/check-ct $(ARGS)
+
+check-timing:
+	tests/security/check-timing $(ARGS)
+
+check-cross:
+	tests/cross/check $(ARGS)
+
+configure:
+	@tools/need $(BUILD_PACKAGES) $(TEST_PACKAGES) $(if $(filter-out release,$(PRESET)),$(CLANG_PACKAGES))
+	cmake --preset $(PRESET) --log-level=WARNING
+
+clean:
+	rm -rf build

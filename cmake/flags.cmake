@@ -1,0 +1,22 @@
+# How this project's own code is compiled. None of it reaches a consumer's targets.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
+endif()
+
+# Link it as PRIVATE.
+add_library(lanekem_warnings INTERFACE)
+target_compile_options(lanekem_warnings INTERFACE
+                       "$<BUILD_INTERFACE:-Wall;-Wextra;-Wpedantic;-Wconversion>")
+set_target_properties(lanekem_warnings PROPERTIES EXPORT_NAME warnings)
+
+set(LANEKEM_SANITIZE "" CACHE STRING "The argument of -fsanitize=, such as address,undefined")
+if(LANEKEM_SANITIZE)
+  add_compile_options(-fsanitize=${LANEKEM_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${LANEKEM_SANITIZE})
+endif()

@@ -1,0 +1,46 @@
+# Each test program is one CTest test, and writes its cases to <build>/results for tools/count-tests.
+
+enable_testing()
+find_package(GTest REQUIRED)
+
+set(lanekem_results ${PROJECT_BINARY_DIR}/results)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  set(LANEKEM_BACKENDS portable avx2 avx512)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(LANEKEM_BACKENDS portable neon)
+else()
+  set(LANEKEM_BACKENDS portable)
+endif()
+
+# lanekem_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [EVERY_BACKEND])
+#
+# A GoogleTest program, the target <name>, which may include "support/...". With EVERY_BACKEND it
+# runs as <name>.<backend> for each backend, and is skipped on those that the CPU cannot run.
+function(lanekem_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg EVERY_BACKEND "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} lanekem::lanekem lanekem_warnings)
+  if(NOT arg_EVERY_BACKEND)
+    target_link_libraries(${name} PRIVATE GTest::gtest_main)
+    add_test(NAME ${name} COMMAND ${name} --gtest_output=xml:${lanekem_results}/${name}.xml)
+    return()
+  endif()
+  target_link_libraries(${name} PRIVATE lanekem_backend_main)
+  foreach(backend IN LISTS LANEKEM_BACKENDS)
+    add_test(NAME ${name}.${backend}
+             COMMAND ${name} --gtest_output=xml:${lanekem_results}/${name}.${backend}.xml)
+    set_tests_properties(${name}.${backend} PROPERTIES ENVIRONMENT LANEKEM_BACKEND=${backend}
+                                                       SKIP_RETURN_CODE 77)
+  endforeach()
+endfunction()
+
+# lanekem_add_pytest(<name> [PATH] <file or directory> [ENVIRONMENT <variable>=<value>...])
+function(lanekem_add_pytest name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" PATH ENVIRONMENT)
+  add_test(NAME ${name}
+           COMMAND ${Python_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider
+                   --junitxml=${lanekem_results}/${name}.xml ${arg_PATH} ${arg_UNPARSED_ARGUMENTS}
+           WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${arg_ENVIRONMENT}")
+endfunction()
