@@ -1,0 +1,65 @@
+// Key files: RFC 9935 for ML-KEM, the X-Wing draft for X-Wing, raw or hex bytes for any algorithm.
+// Link with lanekem::openssl. Every failure throws lanekem::error. See docs/keys.md.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <lanekem/openssl/any_key.hpp>
+
+namespace lanekem {
+
+inline constexpr std::size_t max_key_file_size = std::size_t{1} << 20;
+
+enum class key_encoding { pem, der, raw, hex };
+enum class private_key_form { seed, expanded, both };
+
+struct key_read_options {
+  // Needed for raw and hex keys. A PEM or DER key of another algorithm is refused.
+  const lanekem::algorithm* algorithm = nullptr;
+  // Ignored if the key is not encrypted.
+  std::optional<std::string_view> password{};
+  OSSL_LIB_CTX* context = nullptr;
+};
+
+struct key_write_options {
+  key_encoding encoding = key_encoding::pem;
+  // By default the seed, or the expanded form of a key that has no seed.
+  std::optional<private_key_form> form{};
+  // Not empty, and for PEM and DER only.
+  std::optional<std::string_view> password{};
+  OSSL_LIB_CTX* context = nullptr;
+};
+
+struct key_file {
+  any_public_key public_key;
+  std::optional<any_private_key> private_key{};
+  std::optional<private_key_form> form{};  // of a private key
+  key_encoding encoding = key_encoding::der;
+  bool encrypted = false;
+  bool certificate = false;  // which has not been verified in any way
+};
+
+// Each takes the contents of a file, and finds out the encoding.
+[[nodiscard]] key_file read_key_file(byte_view file, const key_read_options& options = {});
+// A public key, or the key in an X.509 certificate, which is not verified.
+[[nodiscard]] any_public_key read_public_key(byte_view file, const key_read_options& options = {});
+[[nodiscard]] any_private_key read_private_key(byte_view file,
+                                               const key_read_options& options = {});
+
+[[nodiscard]] std::vector<std::uint8_t> write_public_key(const any_public_key& key,
+                                                         key_encoding encoding = key_encoding::pem);
+[[nodiscard]] secret_bytes write_private_key(const any_private_key& key,
+                                             const key_write_options& options = {});
+
+// For decoders that are offered everyone's keys. The result is empty, and libcrypto's error queue
+// untouched, if `der` is another structure or another algorithm's. A bad key of ours throws.
+[[nodiscard]] std::optional<any_public_key> decode_subject_public_key_info(
+    byte_view der, OSSL_LIB_CTX* context = nullptr);
+[[nodiscard]] std::optional<any_private_key> decode_private_key_info(
+    byte_view der, OSSL_LIB_CTX* context = nullptr);
+
+}  // namespace lanekem
