@@ -10,7 +10,8 @@ unexport LANEKEM_VECTORS
 endif
 
 BUILD_PACKAGES = g++ cmake ninja-build libssl-dev libcli11-dev
-TEST_PACKAGES = git pkg-config openssl libgtest-dev libgmock-dev libbenchmark-dev nlohmann-json3-dev
+TEST_PACKAGES = curl git pkg-config openssl \
+                libgtest-dev libgmock-dev libbenchmark-dev nlohmann-json3-dev
 CLANG_PACKAGES = clang-19 libclang-rt-19-dev llvm-19
 
 .PHONY: demo test bench race study lint check-ct check-timing check-cross configure clean
@@ -24,7 +25,8 @@ demo:
 test: configure
 	cmake --build --preset $(PRESET)
 	@rm -rf build/$(PRESET)/results
-	ctest --preset $(PRESET)
+	ctest --preset $(PRESET) --output-junit results/ctest.xml $(ARGS)
+	@tools/count-tests build/$(PRESET)
 
 bench: configure
 	cmake --build --preset $(PRESET) --target lanekem_bench

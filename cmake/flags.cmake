@@ -20,3 +20,7 @@ if(LANEKEM_SANITIZE)
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${LANEKEM_SANITIZE})
 endif()
+
+# What a whole exchange needs in one constant expression.
+set(lanekem_constexpr_limits $<$<CXX_COMPILER_ID:GNU>:-fconstexpr-ops-limit=200000000>
+                             $<$<CXX_COMPILER_ID:Clang,AppleClang>:-fconstexpr-steps=50000000>)
