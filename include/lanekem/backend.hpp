@@ -1,0 +1,17 @@
+// Which instruction set the library runs on.
+#pragma once
+
+#include <string_view>
+
+#include "detail/compiler.hpp"
+#include "detail/dispatch.hpp"
+
+namespace lanekem {
+
+/// "portable", "avx2", "avx512" or "neon": the fastest that the CPU can run, unless the environment
+/// variable LANEKEM_BACKEND names another that it can run. The choice is made once.
+LANEKEM_PER_UNIT [[nodiscard]] inline std::string_view backend() noexcept {
+  return detail::name_of(detail::active_backend());
+}
+
+}  // namespace lanekem

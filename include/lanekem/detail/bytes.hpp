@@ -1,0 +1,51 @@
+// Byte strings: their spans, and their little-endian words.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <type_traits>
+
+#include "compiler.hpp"
+
+namespace lanekem::detail::inline LANEKEM_UNIT {
+
+template <std::size_t Size = std::dynamic_extent>
+using bytes_in = std::span<const std::uint8_t, Size>;
+
+template <std::size_t Size = std::dynamic_extent>
+using bytes_out = std::span<std::uint8_t, Size>;
+
+// A range of bytes whose length is known only at run time, such as a vector.
+template <class Range>
+concept bytes_of_any_length =
+    std::is_convertible_v<const Range&, bytes_in<>> &&
+    decltype(std::span(std::declval<const Range&>()))::extent == std::dynamic_extent;
+
+template <std::size_t Size>
+constexpr void copy_bytes(bytes_in<Size> from, bytes_out<Size> to) noexcept {
+  std::copy_n(from.data(), Size, to.data());
+}
+
+LANEKEM_INLINE constexpr std::uint64_t load_word(const std::uint8_t* bytes) noexcept {
+  std::uint64_t word = 0;
+  if (std::is_constant_evaluated() || std::endian::native != std::endian::little) {
+    for (unsigned i = 0; i < 8; ++i) word |= std::uint64_t{bytes[i]} << (8 * i);
+  } else {
+    std::memcpy(&word, bytes, sizeof word);
+  }
+  return word;
+}
+
+LANEKEM_INLINE constexpr void store_word(std::uint8_t* bytes, std::uint64_t word) noexcept {
+  if (std::is_constant_evaluated() || std::endian::native != std::endian::little) {
+    for (unsigned i = 0; i < 8; ++i) bytes[i] = static_cast<std::uint8_t>(word >> (8 * i));
+  } else {
+    std::memcpy(bytes, &word, sizeof word);
+  }
+}
+
+}  // namespace lanekem::detail::inline LANEKEM_UNIT

@@ -1,0 +1,78 @@
+// What the library asks of the compiler beyond standard C++.
+#pragma once
+
+#if defined(__GNUC__)
+
+#define LANEKEM_INLINE [[gnu::always_inline]]
+#define LANEKEM_NOINLINE [[gnu::noinline]]
+#define LANEKEM_UNROLL _Pragma("GCC unroll 32")
+
+// LANEKEM_IS_SET(macro) is 1 if the macro is defined as 1, and 0 otherwise.
+#define LANEKEM_COMMA_IF_1 0,
+#define LANEKEM_SECOND(first, second, ...) second
+#define LANEKEM_ONE_AFTER_COMMA(maybe_comma) LANEKEM_SECOND(maybe_comma 1, 0, 0)
+#define LANEKEM_IS_ONE(value) LANEKEM_ONE_AFTER_COMMA(LANEKEM_COMMA_IF_##value)
+#define LANEKEM_IS_SET(macro) LANEKEM_IS_ONE(macro)
+
+#define LANEKEM_JOIN(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p) \
+  unit_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p
+#define LANEKEM_EXPAND_AND_JOIN(...) LANEKEM_JOIN(__VA_ARGS__)
+#define LANEKEM_QUOTE(name) #name
+#define LANEKEM_EXPAND_AND_QUOTE(name) LANEKEM_QUOTE(name)
+
+// The linker keeps one copy of each inline function. If that copy came from a unit built with
+// -mavx2, it would crash the plain units on an older CPU, and one built at -O0 would use more stack
+// than the others wipe. So every function has the unit's flags in its name: through this inline
+// namespace or, for members of the types that units pass to each other, through LANEKEM_PER_UNIT.
+#define LANEKEM_UNIT                                                                           \
+  LANEKEM_EXPAND_AND_JOIN(                                                                     \
+      LANEKEM_IS_SET(__OPTIMIZE__), LANEKEM_IS_SET(__OPTIMIZE_SIZE__),                         \
+      LANEKEM_IS_SET(__NO_INLINE__), LANEKEM_IS_SET(__SSSE3__), LANEKEM_IS_SET(__SSE4_1__),    \
+      LANEKEM_IS_SET(__POPCNT__), LANEKEM_IS_SET(__AVX__), LANEKEM_IS_SET(__AVX2__),           \
+      LANEKEM_IS_SET(__BMI__), LANEKEM_IS_SET(__BMI2__), LANEKEM_IS_SET(__AVX512F__),          \
+      LANEKEM_IS_SET(__AVX512VL__), LANEKEM_IS_SET(__AVX512VBMI2__), LANEKEM_IS_SET(__GFNI__), \
+      LANEKEM_IS_SET(__ARM_FEATURE_SHA3), LANEKEM_IS_SET(__ARM_FEATURE_SVE))
+#define LANEKEM_PER_UNIT [[gnu::abi_tag(LANEKEM_EXPAND_AND_QUOTE(LANEKEM_UNIT))]]
+
+#if __has_attribute(zero_call_used_regs) && (defined(__x86_64__) || defined(__aarch64__))
+#define LANEKEM_CLEARS_REGISTERS __attribute__((zero_call_used_regs("all")))
+#else
+#define LANEKEM_CLEARS_REGISTERS
+#endif
+
+#else
+
+#define LANEKEM_INLINE
+#define LANEKEM_NOINLINE __declspec(noinline)
+#define LANEKEM_UNROLL
+#define LANEKEM_UNIT unit
+#define LANEKEM_PER_UNIT
+#define LANEKEM_CLEARS_REGISTERS
+
+#endif
+
+// Functions between these two may use the named instruction sets, whatever the unit's flags.
+#define LANEKEM_PRAGMA(text) _Pragma(#text)
+#if defined(__clang__)
+#define LANEKEM_BEGIN_TARGET(features) \
+  LANEKEM_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
+#define LANEKEM_END_TARGET _Pragma("clang attribute pop")
+#else
+#define LANEKEM_BEGIN_TARGET(features) \
+  _Pragma("GCC push_options") LANEKEM_PRAGMA(GCC target(features))
+#define LANEKEM_END_TARGET _Pragma("GCC pop_options")
+#endif
+
+namespace lanekem::detail::inline LANEKEM_UNIT {
+
+template <class Value>
+consteval Value by_optimisation([[maybe_unused]] Value optimised,
+                                [[maybe_unused]] Value otherwise) {
+#if defined(__OPTIMIZE__) && !defined(__NO_INLINE__)
+  return optimised;
+#else
+  return otherwise;
+#endif
+}
+
+}  // namespace lanekem::detail::inline LANEKEM_UNIT

@@ -1,0 +1,49 @@
+// Arithmetic modulo q on a vector of coefficients. ../field.hpp bounds each result.
+
+// x * value - round(x * value / q) * q. The products wrap, but their small difference is exact.
+LANEKEM_INLINE LANEKEM_KERNEL vec multiply(vec x, vec value, vec quotient) {
+  return sub(mul_low(x, value), mul_low(mul_high_rounded(x, quotient), splat(q)));
+}
+
+LANEKEM_INLINE LANEKEM_KERNEL vec multiply(vec x, const factor_row<width>& factors) {
+  return multiply(x, load(factors.value), load(factors.quotient));
+}
+
+// Barrett reduction: the same, for a factor of 1.
+LANEKEM_INLINE LANEKEM_KERNEL vec reduce(vec x) {
+  constexpr std::int16_t quotient = make_factor(1).quotient;
+  return sub(x, mul_low(mul_high_rounded(x, splat(quotient)), splat(q)));
+}
+
+// The representative in [0, q), of any x.
+LANEKEM_INLINE LANEKEM_KERNEL vec canonical(vec x) {
+  static_assert(bound::after_reduce(bound::int16 + 1) < q);
+  const vec small = reduce(x);
+  return add(small, bit_and(sign_mask(small), splat(q)));
+}
+
+// (high * 2^16 + low) / 2^16, where `low` is unsigned.
+LANEKEM_INLINE LANEKEM_KERNEL vec montgomery_reduce(vec low, vec high) {
+  return sub(high, mul_high(mul_low(low, splat(q_inverse)), splat(q)));
+}
+
+// The largest input of compress<D>. Its estimate of x / q is off by 0.41 |x| / 2^32, which must not
+// carry any x across a rounding boundary. For D = 10 the first to cross is 2079.
+template <unsigned D>
+inline constexpr std::int64_t compress_bound = D <= 5 ? bound::int16 : 25000;
+static_assert(bound::after_reduce(compress_bound<10>) < 2079);
+
+// Compress_d (FIPS 203, 4.7) without a division: the leading bits of the fractional part of x / q.
+// The whole part overflows and drops out, so x need not be in [0, q).
+template <unsigned D>
+LANEKEM_INLINE LANEKEM_KERNEL vec compress(vec x) {
+  if constexpr (D > 5) x = reduce(x);
+  const vec fraction = add(mul_low(x, splat(reciprocal_high)), mul_high(x, splat(reciprocal_low)));
+  return shift_right<16 - D>(add(fraction, splat(1 << (15 - D))));
+}
+
+// Decompress_d (FIPS 203, 4.8), in [0, q).
+template <unsigned D>
+LANEKEM_INLINE LANEKEM_KERNEL vec decompress(vec y) {
+  return mul_high_rounded(shift_left<15 - D>(y), splat(q));
+}

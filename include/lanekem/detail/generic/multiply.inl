@@ -1,0 +1,89 @@
+// Inner products in the NTT domain (FIPS 203 Algorithms 11 and 12).
+//
+// (a0 + a1 X)(b0 + b1 X) = (a0 b0 + a1 gamma b1) + (a0 b1 + a1 b0) X, which is two dot products of
+// (a0, a1): with (b0, gamma b1) and with (b1, b0). The vector b meets every row of the matrix, so
+// it is put in those two forms once. The sums stay in 32 bits, and are reduced once.
+
+// What an operand is multiplied by in advance: 2^16, which the Montgomery reduction takes out
+// again, and 1/128 if the product goes on to the inverse NTT.
+inline constexpr factor scale_to_stay_in_ntt = make_factor(1 << 16);
+inline constexpr factor scale_for_inverse_ntt = make_factor((1 << 16) / 128);
+
+class operand {
+ public:
+  LANEKEM_NOINLINE LANEKEM_KERNEL void assign(ntt_poly b, factor scale) {
+    const vec value = splat(scale.value);
+    const vec quotient = splat(scale.quotient);
+    LANEKEM_FLATTEN
+    for (std::size_t i = 0; i < degree; i += width) {
+      const vec scaled = multiply(load(b.values + i), value, quotient);
+      store(for_even_.values + i, multiply(scaled, gammas<width>[i / width]));
+      store(for_odd_.values + i, swap_neighbours(scaled));
+    }
+  }
+
+  LANEKEM_INLINE LANEKEM_KERNEL vec for_even(std::size_t i) const {
+    return load(for_even_.values + i);
+  }
+  LANEKEM_INLINE LANEKEM_KERNEL vec for_odd(std::size_t i) const {
+    return load(for_odd_.values + i);
+  }
+
+ private:
+  coefficients for_even_;
+  coefficients for_odd_;
+};
+
+template <std::size_t K>
+inline constexpr std::int64_t inner_product_bound =
+    bound::after_montgomery(2 * K * bound::decoded * bound::after_multiply(bound_after_ntt(q)));
+
+// The left side of an inner product gives vector i of its polynomial j. It is a row or a column of
+// a matrix, or polynomials as ByteEncode_12 wrote them.
+template <std::size_t K>
+struct matrix_row {
+  const matrix<K>& a;
+  std::size_t row;
+  LANEKEM_INLINE LANEKEM_KERNEL vec operator()(std::size_t j, std::size_t i) const {
+    return load(a[row][j].values + i);
+  }
+};
+
+template <std::size_t K>
+struct matrix_column {
+  const matrix<K>& a;
+  std::size_t column;
+  LANEKEM_INLINE LANEKEM_KERNEL vec operator()(std::size_t j, std::size_t i) const {
+    return load(a[j][column].values + i);
+  }
+};
+
+struct encoded_vector {
+  const std::uint8_t* bytes;
+  LANEKEM_INLINE LANEKEM_KERNEL vec operator()(std::size_t j, std::size_t i) const {
+    return unpack<12>(bytes + 384 * j, i);
+  }
+};
+
+enum class product_mode : std::uint8_t { assign, add };
+
+// The sum of a(j) * b[j], assigned or added to `result`.
+template <product_mode Mode = product_mode::assign, class Left, class Operand, std::size_t K>
+LANEKEM_NOINLINE LANEKEM_KERNEL ntt_poly inner_product(Left a, const std::array<Operand, K>& b,
+                                                       ntt_poly result) {
+  for (std::size_t i = 0; i < degree; i += width) {
+    const vec first = a(0, i);
+    pair_sums even = dot(first, b[0].for_even(i));
+    pair_sums odd = dot(first, b[0].for_odd(i));
+    LANEKEM_FLATTEN
+    for (std::size_t j = 1; j < K; ++j) {
+      const vec next = a(j, i);
+      even = add_dot(even, next, b[j].for_even(i));
+      odd = add_dot(odd, next, b[j].for_odd(i));
+    }
+    vec sum = montgomery_reduce(low_halves(even, odd), high_halves(even, odd));
+    if constexpr (Mode == product_mode::add) sum = add(sum, load(result.values + i));
+    store(result.values + i, sum);
+  }
+  return result;
+}

@@ -1,0 +1,231 @@
+// AVX2 with BMI2. portable.hpp says what each primitive does.
+#pragma once
+
+#include <immintrin.h>
+
+#include "../prelude.hpp"
+#include "shuffle_tables.hpp"
+
+#define LANEKEM_KERNEL inline
+#define LANEKEM_FLATTEN LANEKEM_UNROLL
+#define LANEKEM_PRIMITIVE LANEKEM_INLINE inline
+
+LANEKEM_BEGIN_TARGET("avx2,bmi,bmi2,popcnt")
+namespace lanekem::detail::inline LANEKEM_UNIT::avx2 {
+
+inline constexpr std::size_t stack_of_kernels = by_optimisation(4096, 98304);
+
+LANEKEM_PRIMITIVE __m256i load_256(const void* from) {
+  return _mm256_loadu_si256(static_cast<const __m256i*>(from));
+}
+LANEKEM_PRIMITIVE __m128i load_128(const void* from) {
+  return _mm_loadu_si128(static_cast<const __m128i*>(from));
+}
+LANEKEM_PRIMITIVE void store_256(void* to, __m256i a) {
+  _mm256_storeu_si256(static_cast<__m256i*>(to), a);
+}
+LANEKEM_PRIMITIVE void store_128(void* to, __m128i a) {
+  _mm_storeu_si128(static_cast<__m128i*>(to), a);
+}
+
+// Keccak on four states. Without a rotate instruction, that costs about 1.4 scalar permutations.
+
+struct keccak_word {
+  __m256i lanes;
+};
+inline constexpr bool lone_job_is_faster_in_scalar = true;
+
+LANEKEM_PRIMITIVE void load_words(keccak_word& word, const std::uint64_t* from) {
+  word.lanes = load_256(from);
+}
+LANEKEM_PRIMITIVE void store_words(std::uint64_t* to, keccak_word a) { store_256(to, a.lanes); }
+LANEKEM_PRIMITIVE keccak_word bit_xor(keccak_word a, keccak_word b) { return {a.lanes ^ b.lanes}; }
+LANEKEM_PRIMITIVE keccak_word bit_xor(keccak_word a, std::uint64_t b) {
+  return {a.lanes ^ _mm256_set1_epi64x(static_cast<long long>(b))};
+}
+LANEKEM_PRIMITIVE keccak_word chi(keccak_word a, keccak_word b, keccak_word c) {
+  return {a.lanes ^ _mm256_andnot_si256(b.lanes, c.lanes)};
+}
+
+template <int Bits>
+inline constexpr auto byte_rotation =
+    tabulate<std::uint8_t, 32>([](std::size_t i) { return (i & 8) + (i + 8 - Bits / 8) % 8; });
+
+template <int Bits>
+LANEKEM_PRIMITIVE keccak_word rotate_left(keccak_word a) {
+  if constexpr (Bits == 0) {
+    return a;
+  } else if constexpr (Bits % 8 == 0) {
+    return {_mm256_shuffle_epi8(a.lanes, load_256(&byte_rotation<Bits>))};
+  } else if constexpr (Bits == 1) {  // More units add than shift.
+    return {_mm256_add_epi64(a.lanes, a.lanes) | _mm256_srli_epi64(a.lanes, 63)};
+  } else {
+    return {_mm256_slli_epi64(a.lanes, Bits) | _mm256_srli_epi64(a.lanes, 64 - Bits)};
+  }
+}
+
+// Coefficients.
+
+inline constexpr std::size_t width = 16;
+inline constexpr std::size_t segment_width = 8;  // Shuffles are cheap within 128 bits.
+
+using vec = __m256i;
+using pair_sums = __m256i;
+
+LANEKEM_PRIMITIVE vec splat(std::int16_t value) { return _mm256_set1_epi16(value); }
+LANEKEM_PRIMITIVE vec load(const std::int16_t* from) { return load_256(from); }
+LANEKEM_PRIMITIVE void store(std::int16_t* to, vec a) { store_256(to, a); }
+
+LANEKEM_PRIMITIVE vec add(vec a, vec b) { return _mm256_add_epi16(a, b); }
+LANEKEM_PRIMITIVE vec sub(vec a, vec b) { return _mm256_sub_epi16(a, b); }
+LANEKEM_PRIMITIVE vec bit_and(vec a, vec b) { return a & b; }
+LANEKEM_PRIMITIVE vec bit_or(vec a, vec b) { return a | b; }
+LANEKEM_PRIMITIVE vec mul_low(vec a, vec b) { return _mm256_mullo_epi16(a, b); }
+LANEKEM_PRIMITIVE vec mul_high(vec a, vec b) { return _mm256_mulhi_epi16(a, b); }
+LANEKEM_PRIMITIVE vec mul_high_rounded(vec a, vec b) { return _mm256_mulhrs_epi16(a, b); }
+LANEKEM_PRIMITIVE vec sign_mask(vec a) { return _mm256_srai_epi16(a, 15); }
+
+template <unsigned Bits>
+LANEKEM_PRIMITIVE vec shift_left(vec a) {
+  return _mm256_slli_epi16(a, Bits);
+}
+template <unsigned Bits>
+LANEKEM_PRIMITIVE vec shift_right(vec a) {
+  return _mm256_srli_epi16(a, Bits);
+}
+
+LANEKEM_PRIMITIVE std::uint32_t any_bits(vec a) {
+  return ~static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_cmpeq_epi8(a, splat(0))));
+}
+
+inline constexpr auto neighbour_bytes =
+    tabulate<std::uint8_t, 32>([](std::size_t i) { return i % 16 ^ 2; });
+
+LANEKEM_PRIMITIVE vec swap_neighbours(vec a) {
+  return _mm256_shuffle_epi8(a, load_256(&neighbour_bytes));
+}
+
+LANEKEM_PRIMITIVE void zip(vec& a, vec& b) {
+  const vec first = _mm256_unpacklo_epi32(a, b);
+  b = _mm256_unpackhi_epi32(a, b);
+  a = first;
+}
+
+LANEKEM_PRIMITIVE void unzip(vec& a, vec& b) {
+  const __m256 x = _mm256_castsi256_ps(a);
+  const __m256 y = _mm256_castsi256_ps(b);
+  a = _mm256_castps_si256(_mm256_shuffle_ps(x, y, _MM_SHUFFLE(2, 0, 2, 0)));
+  b = _mm256_castps_si256(_mm256_shuffle_ps(x, y, _MM_SHUFFLE(3, 1, 3, 1)));
+}
+
+LANEKEM_PRIMITIVE void trade_segments(vec& a, vec& b) {
+  const vec firsts = _mm256_inserti128_si256(a, _mm256_castsi256_si128(b), 1);
+  b = _mm256_permute2x128_si256(a, b, 0x31);
+  a = firsts;
+}
+
+LANEKEM_PRIMITIVE pair_sums dot(vec a, vec b) { return _mm256_madd_epi16(a, b); }
+LANEKEM_PRIMITIVE pair_sums add_dot(pair_sums sums, vec a, vec b) {
+  return _mm256_add_epi32(sums, dot(a, b));
+}
+LANEKEM_PRIMITIVE vec low_halves(pair_sums even, pair_sums odd) {
+  return _mm256_blend_epi16(even, _mm256_slli_epi32(odd, 16), 0xaa);
+}
+LANEKEM_PRIMITIVE vec high_halves(pair_sums even, pair_sums odd) {
+  return _mm256_blend_epi16(_mm256_srli_epi32(even, 16), odd, 0xaa);
+}
+
+// Bit fields. Each segment holds eight of them, which fill D bytes.
+
+// Where the second segment finds its D bytes, after load_fields<D>.
+template <unsigned D>
+inline constexpr std::size_t second_segment_start = D < 8 ? D : 16 - D;
+
+template <unsigned D>
+LANEKEM_PRIMITIVE vec load_fields(const std::uint8_t* bytes) {
+  if constexpr (D >= 8) {
+    return _mm256_set_m128i(load_128(bytes + std::size_t{2} * D - 16), load_128(bytes));
+  } else {
+    long long words[2]{};
+    std::memcpy(words, bytes, std::size_t{2} * D);
+    return D <= 4 ? _mm256_set1_epi64x(words[0])
+                  : _mm256_broadcastsi128_si256(_mm_set_epi64x(words[1], words[0]));
+  }
+}
+
+// Gives each lane two bytes of its field's, from its byte number `First` on.
+template <unsigned D, unsigned First>
+inline constexpr auto field_bytes = tabulate<std::uint8_t, 32>([](std::size_t i) {
+  return (i < 16 ? 0 : second_segment_start<D>)+i % 16 / 2 * D / 8 + First + i % 2;
+});
+
+// Shifts each lane left until its field would begin at bit `Target`, as far as that is a left
+// shift.
+template <unsigned D, unsigned Target>
+inline constexpr auto field_shifts =
+    tabulate<std::int16_t, 16>([](std::size_t i) { return 1 << (Target - i * D % 8); });
+
+template <unsigned D>
+LANEKEM_PRIMITIVE vec unpack(const std::uint8_t* bytes, std::size_t first) {
+  const vec fields = load_fields<D>(bytes + first / 8 * D);
+  const vec leading = _mm256_shuffle_epi8(fields, load_256(&field_bytes<D, 0>));
+  if constexpr (D == 16) {
+    return fields;
+  } else if constexpr (D == 11) {  // The only fields that can touch three bytes.
+    const vec shifts = load_256(&field_shifts<D, 8>);
+    const vec trailing = _mm256_shuffle_epi8(fields, load_256(&field_bytes<D, 1>));
+    return (shift_right<8>(mul_low(leading, shifts)) | mul_low(trailing, shifts)) & splat(2047);
+  } else {
+    return shift_right<16 - D>(mul_low(leading, load_256(&field_shifts<D, 16 - D>)));
+  }
+}
+
+// Moves the bytes of the low or the high 64 bits of each segment, which hold four fields, to their
+// places among its D bytes. If D is odd, both have a share in the middle byte.
+template <unsigned D, bool High>
+inline constexpr auto packed_bytes = tabulate<std::uint8_t, 32>([](std::size_t i) -> std::size_t {
+  const std::size_t place = i % 16;
+  if (High) return place >= D / 2 && place < D ? 8 + place - D / 2 : zero_byte;
+  return place < (D + 1) / 2 ? place : zero_byte;
+});
+
+template <unsigned D>
+LANEKEM_PRIMITIVE void pack(std::uint8_t* bytes, std::size_t first, vec a) {
+  bytes += first / 8 * D;
+  const vec twos = dot(a, _mm256_set1_epi32(1 | 1 << (16 + D)));
+  const vec fours =
+      _mm256_srli_epi64(_mm256_sllv_epi32(twos, _mm256_set1_epi64x(32 - 2 * D)), 32 - 2 * D);
+  vec eights;
+  if constexpr (D % 2 == 0) {
+    // A shuffle's index is zero_byte in one table or the other, and never in neither.
+    eights = _mm256_shuffle_epi8(fours, _mm256_min_epu8(load_256(&packed_bytes<D, false>),
+                                                        load_256(&packed_bytes<D, true>)));
+  } else {
+    eights = _mm256_shuffle_epi8(fours, load_256(&packed_bytes<D, false>)) |
+             _mm256_shuffle_epi8(_mm256_slli_epi64(fours, 4), load_256(&packed_bytes<D, true>));
+  }
+  const __m128i segments[2] = {_mm256_castsi256_si128(eights), _mm256_extracti128_si256(eights, 1)};
+  std::memcpy(bytes, &segments[0], D >= 8 ? 16 : D);
+  std::memcpy(bytes + D, &segments[1], D);
+}
+
+LANEKEM_PRIMITIVE std::int16_t* append_below_q_vartime(std::int16_t* to, vec a) {
+  const vec below = _mm256_cmpgt_epi16(splat(q), a);
+  const auto masks = static_cast<unsigned>(_mm256_movemask_epi8(_mm256_packs_epi16(below, below)));
+  const unsigned first = masks & 0xff;
+  const unsigned second = masks >> 24;
+  const vec compacted =
+      _mm256_shuffle_epi8(a, _mm256_set_m128i(load_128(compactions.shuffles[second]),
+                                              load_128(compactions.shuffles[first])));
+  store_128(to, _mm256_castsi256_si128(compacted));
+  to += _mm_popcnt_u32(first);
+  store_128(to, _mm256_extracti128_si256(compacted, 1));
+  return to + _mm_popcnt_u32(second);
+}
+
+#include "../generic/all.inl"
+
+}  // namespace lanekem::detail::inline LANEKEM_UNIT::avx2
+LANEKEM_END_TARGET
+
+#undef LANEKEM_PRIMITIVE

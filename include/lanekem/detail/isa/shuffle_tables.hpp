@@ -1,0 +1,40 @@
+// Byte shuffles that the vector instruction sets share, computed from their definitions.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "../compiler.hpp"
+
+namespace lanekem::detail::inline LANEKEM_UNIT {
+
+inline constexpr std::uint8_t zero_byte = 0x80;  // As a shuffle's index.
+
+// A vector constant whose element i is element(i).
+template <class Element, std::size_t Size, class Function>
+consteval std::array<Element, Size> tabulate(Function element) {
+  std::array<Element, Size> table{};
+  for (std::size_t i = 0; i < Size; ++i) table[i] = static_cast<Element>(element(i));
+  return table;
+}
+
+// For each mask of eight 16-bit lanes, the shuffle that moves the marked lanes to the front.
+struct compaction_table {
+  alignas(16) std::uint8_t shuffles[256][16]{};
+
+  consteval compaction_table() {
+    for (unsigned mask = 0; mask < 256; ++mask) {
+      std::uint8_t* next = shuffles[mask];
+      for (unsigned lane = 0; lane < 8; ++lane) {
+        if ((mask >> lane & 1) == 0) continue;
+        *next++ = static_cast<std::uint8_t>(2 * lane);
+        *next++ = static_cast<std::uint8_t>(2 * lane + 1);
+      }
+    }
+  }
+};
+
+inline constexpr compaction_table compactions;
+
+}  // namespace lanekem::detail::inline LANEKEM_UNIT

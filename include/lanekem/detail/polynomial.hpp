@@ -1,0 +1,35 @@
+// How polynomials are stored: in natural order, the same on every backend.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "field.hpp"
+
+namespace lanekem::detail {
+
+#if defined(__x86_64__)
+inline constexpr std::size_t vector_alignment = 64;  // For speed only: no load relies on it.
+#else
+inline constexpr std::size_t vector_alignment = alignof(std::uint64_t);
+#endif
+
+struct alignas(vector_alignment) coefficients {
+  std::int16_t values[degree];
+};
+
+// The matrix of FIPS 203, in the NTT domain, with coefficients in [0, q).
+template <std::size_t K>
+using matrix = std::array<std::array<coefficients, K>, K>;
+
+// The transforms work in place, so the domain belongs to a view and not to the storage.
+struct poly {
+  std::int16_t* values;
+};
+
+struct ntt_poly {
+  std::int16_t* values;
+};
+
+}  // namespace lanekem::detail

@@ -1,0 +1,118 @@
+// A scheme is a version of the algorithm with one of its three parameter sets.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include "bytes.hpp"
+#include "compiler.hpp"
+#include "hash_job.hpp"
+#include "polynomial.hpp"
+
+namespace lanekem::detail {
+
+struct parameter_set {
+  unsigned eta1;
+  unsigned eta2;
+  unsigned du;
+  unsigned dv;
+};
+
+enum class uniform_sampler : std::uint8_t { twelve_bit, sixteen_bit };
+
+// Stands for the hash functions of FIPS 203, which every backend computes itself.
+struct keccak_functions;
+
+// ML-KEM. Every other version derives from it, and restates what differs.
+struct fips_203 {
+  static constexpr std::array<std::string_view, 3> names{"ML-KEM-512", "ML-KEM-768", "ML-KEM-1024"};
+  static constexpr std::array<parameter_set, 3> sets{{{3, 2, 10, 4}, {2, 2, 10, 4}, {2, 2, 11, 5}}};
+
+  using functions = keccak_functions;
+  static constexpr std::size_t foreign_stack = 0;  // What the functions take, if they are not ours.
+  static constexpr uniform_sampler sampler = uniform_sampler::twelve_bit;
+  static constexpr bool seed_binds_rank = true;  // G(d || k), not G(d)
+  static constexpr bool has_long_keys = false;
+
+  // The hooks of the transform in generic/kem.inl.
+
+  // The message to encrypt, given the caller's random bytes. `room` is there to hold it.
+  template <class Hashes>
+  static constexpr bytes_in<32> message(Hashes& /*hashes*/, bytes_in<32> random,
+                                        bytes_out<32> /*room*/) {
+    return random;
+  }
+
+  // The hash of the ciphertext that decapsulation needs.
+  LANEKEM_PER_UNIT static constexpr hash_job hash_ciphertext(bytes_in<32> z, bytes_in<> c,
+                                                             bytes_out<32> digest) noexcept {
+    return hash_j(z, c, digest);
+  }
+
+  // What takes the place of K when the ciphertext is rejected.
+  static constexpr bytes_in<32> rejection_key(bytes_in<32> /*z*/, bytes_in<32> digest) noexcept {
+    return digest;
+  }
+
+  // The shared secret on each side, given K.
+  template <class Hashes>
+  static constexpr void sender_secret(Hashes& /*hashes*/, bytes_in<32> key, bytes_in<> /*c*/,
+                                      bytes_out<> secret) {
+    copy_bytes<32>(key, secret.first<32>());
+  }
+
+  template <class Hashes>
+  static constexpr void receiver_secret(Hashes& /*hashes*/, bytes_in<32> key,
+                                        bytes_in<32> /*digest*/, bytes_out<> secret) {
+    copy_bytes<32>(key, secret.first<32>());
+  }
+};
+
+template <class Version, std::size_t K>
+struct scheme : Version {
+  static constexpr std::string_view name = Version::names[K - 2];
+  static constexpr std::size_t k = K;
+  static constexpr unsigned eta1 = Version::sets[K - 2].eta1;
+  static constexpr unsigned eta2 = Version::sets[K - 2].eta2;
+  static constexpr unsigned du = Version::sets[K - 2].du;
+  static constexpr unsigned dv = Version::sets[K - 2].dv;
+
+  static constexpr std::size_t vector_size = 384 * k;  // ByteEncode_12 of k polynomials
+  static constexpr std::size_t public_key_size = vector_size + 32;
+  static constexpr std::size_t private_key_size = vector_size + public_key_size + 64;
+  static constexpr std::size_t ciphertext_size = 32 * (k * du + dv);
+
+  // Only libcrypto's functions can fail.
+  static constexpr bool never_throws =
+      std::is_same_v<typename Version::functions, keccak_functions>;
+};
+
+// A private key in parts: dk = s || ek || h || z.
+template <class Scheme, class Byte = const std::uint8_t>
+struct private_key_parts {
+  std::span<Byte, Scheme::vector_size> s;
+  std::span<Byte, Scheme::public_key_size> ek;
+  std::span<Byte, 32> h;
+  std::span<Byte, 32> z;
+
+  LANEKEM_PER_UNIT static constexpr private_key_parts of(
+      std::span<Byte, Scheme::private_key_size> dk) noexcept {
+    return {dk.template first<Scheme::vector_size>(),
+            dk.template subspan<Scheme::vector_size, Scheme::public_key_size>(),
+            dk.template last<64>().template first<32>(), dk.template last<32>()};
+  }
+};
+
+// A public key with what every encapsulation would otherwise compute again.
+template <class Scheme>
+struct expanded_public_key {
+  matrix<Scheme::k> a;
+  std::array<std::uint8_t, Scheme::public_key_size> ek;
+  std::array<std::uint8_t, 32> h;
+};
+
+}  // namespace lanekem::detail

@@ -1,0 +1,13 @@
+// ML-KEM, as in FIPS 203. detail/basic_kem.hpp and detail/keys.hpp document the interface.
+#pragma once
+
+#include "detail/basic_kem.hpp"
+#include "detail/scheme.hpp"
+
+namespace lanekem {
+
+using ml_kem_512 = basic_kem<detail::scheme<detail::fips_203, 2>>;
+using ml_kem_768 = basic_kem<detail::scheme<detail::fips_203, 3>>;
+using ml_kem_1024 = basic_kem<detail::scheme<detail::fips_203, 4>>;
+
+}  // namespace lanekem

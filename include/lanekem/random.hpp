@@ -1,0 +1,87 @@
+// Where randomness comes from: the operating system, or the caller's generator.
+#pragma once
+
+#include <algorithm>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <span>
+#include <stdexcept>
+#include <type_traits>
+
+#include "detail/compiler.hpp"
+#include "secret.hpp"
+
+#if defined(__linux__) || defined(__APPLE__)
+#include <sys/random.h>
+#endif
+#if defined(__unix__) || defined(__APPLE__)
+#include <unistd.h>
+
+#include <cerrno>
+#endif
+
+namespace lanekem {
+
+/// Fills the whole span with secret random bytes and returns true, or returns false.
+template <class Generator>
+concept random_generator = requires(Generator& generator, std::span<std::uint8_t> bytes) {
+  { generator(bytes) } -> std::same_as<bool>;
+};
+
+/// What key objects throw when the generator fails.
+class random_error : public std::runtime_error {
+ public:
+  random_error() : std::runtime_error("the random generator failed") {}
+};
+
+namespace detail::inline LANEKEM_UNIT {
+
+// Systems serve a request of this size whole, so a short answer is a failure.
+inline constexpr std::size_t longest_random_request = 256;
+
+#if defined(__linux__)
+inline bool request_random(bytes_out<> bytes) noexcept {
+  for (;;) {
+    const ssize_t written = getrandom(bytes.data(), bytes.size(), 0);
+    // A signal can interrupt the wait for the kernel's first entropy.
+    if (written >= 0 || errno != EINTR) return written == static_cast<ssize_t>(bytes.size());
+  }
+}
+#elif defined(__unix__) || defined(__APPLE__)
+inline bool request_random(bytes_out<> bytes) noexcept {
+  return getentropy(bytes.data(), bytes.size()) == 0;
+}
+#else
+inline bool request_random(bytes_out<> /*bytes*/) noexcept { return false; }
+#endif
+
+template <std::size_t Size, random_generator Generator>
+constexpr secret<Size> draw_or_throw(Generator& generator) {
+  secret<Size> drawn;
+  if (!generator(bytes_out<>(drawn.writable_bytes()))) {
+#if defined(__cpp_exceptions)
+    throw random_error();
+#else
+    std::abort();
+#endif
+  }
+  return drawn;
+}
+
+}  // namespace detail::inline LANEKEM_UNIT
+
+/// The operating system's generator. It keeps no state, so threads and `fork` cannot repeat it.
+struct system_random {
+  LANEKEM_PER_UNIT [[nodiscard]] bool operator()(std::span<std::uint8_t> bytes) const noexcept {
+    while (!bytes.empty()) {
+      const std::size_t size = std::min(bytes.size(), detail::longest_random_request);
+      if (!detail::request_random(bytes.first(size))) return false;
+      bytes = bytes.subspan(size);
+    }
+    return true;
+  }
+};
+
+}  // namespace lanekem
