@@ -1,0 +1,77 @@
+// The backends of this build, and which of them this CPU runs.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <iterator>
+#include <string_view>
+
+#include "compiler.hpp"
+#include "isa/portable.hpp"
+
+#if defined(__x86_64__) && defined(__GNUC__)
+#define LANEKEM_X86_64
+#include "isa/avx2.hpp"
+#include "isa/avx512.hpp"
+#endif
+
+namespace lanekem::detail::inline LANEKEM_UNIT {
+
+enum class backend_id : std::uint8_t { portable, avx2, avx512 };
+
+inline constexpr std::string_view backend_names[] = {"portable", "avx2", "avx512"};
+
+constexpr std::string_view name_of(backend_id id) noexcept {
+  return backend_names[static_cast<std::size_t>(id)];
+}
+
+// The compiler's run-time library also checks that the operating system saves the registers.
+inline bool can_run(backend_id id) noexcept {
+#if defined(LANEKEM_X86_64)
+  __builtin_cpu_init();
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+                    __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
+  if (id == backend_id::avx2) return avx2;
+  if (id == backend_id::avx512) {
+    return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+           __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
+           __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vnni");
+  }
+#endif
+  return id == backend_id::portable;
+}
+
+// The one that LANEKEM_BACKEND names if the CPU can run it, or else the last that it can.
+inline backend_id choose_backend() noexcept {
+  const char* const requested = std::getenv("LANEKEM_BACKEND");
+  backend_id best = backend_id::portable;
+  for (std::size_t i = 0; i < std::size(backend_names); ++i) {
+    const auto id = static_cast<backend_id>(i);
+    if (!can_run(id)) continue;
+    if (requested != nullptr && name_of(id) == requested) return id;
+    best = id;
+  }
+  return best;
+}
+
+inline backend_id active_backend() noexcept {
+#if defined(LANEKEM_X86_64)
+  static const backend_id chosen = choose_backend();
+  return chosen;
+#else
+  return backend_id::portable;
+#endif
+}
+
+// Calls visit(instruction_set{}) for one backend, which the CPU must be able to run.
+template <class Visitor>
+LANEKEM_INLINE inline auto visit_backend([[maybe_unused]] backend_id id, Visitor&& visit) {
+#if defined(LANEKEM_X86_64)
+  if (id == backend_id::avx512) return visit(avx512::instruction_set{});
+  if (id == backend_id::avx2) return visit(avx2::instruction_set{});
+#endif
+  return visit(portable::instruction_set{});
+}
+
+}  // namespace lanekem::detail::inline LANEKEM_UNIT
