@@ -19,6 +19,7 @@ cargo_target := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/lanekem/peers-$(cpu)
 path-of-race path-of-agree path-of-measure: path-of-%: $(out)/% ; @echo $<
 path-of-ml_kem path-of-kyber: path-of-%: $(ours)/%.so ; @echo $<
 path-of-peers: $(out)/peers-$(cpu).so ; @echo $<
+path-of-built-peers: ; @echo $(wildcard $(out)/peers-$(cpu).so)
 path-of-openssl: $(out)/openssl.so ; @echo $<
 
 vpath %.cpp . ../study

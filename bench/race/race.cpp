@@ -138,7 +138,7 @@ std::vector<row> time_field(const std::vector<contender>& field) {
   std::vector<exchange> inputs(input_count);
   std::ranges::generate(inputs, [&] { return random_exchange(field.front(), random); });
 
-  heat heat;
+  heat heat(CLOCK_THREAD_CPUTIME_ID);
   std::vector<std::unique_ptr<runner>> runners(field.size());
   std::ranges::transform(field, runners.begin(), [&](const contender& who) {
     return std::make_unique<runner>(who, inputs, heat);
@@ -166,7 +166,10 @@ void report(const std::vector<contender>& field, const std::vector<row>& rows,
     }
   }
   print_row("fastest peer / lanekem", ratios);
-  if (!targets.empty()) print_targets(ratios, targets_of(targets, algorithm));
+  if (!targets.empty()) {
+    print_targets(ratios, targets_of(targets, algorithm),
+                  targets == "fastest" ? "target with AVX-512" : "target");
+  }
   std::printf("\n");
   std::fflush(stdout);
 }

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <cstddef>
 #include <cstdio>
 #include <cstdlib>
+#include <ctime>
 #include <functional>
 #include <limits>
 #include <string>
@@ -31,15 +31,16 @@ void keep(const T& value) {
 // of load falls on all alike.
 class heat {
  public:
+  // For calls that stay on this thread, CLOCK_THREAD_CPUTIME_ID leaves out other programs' turns.
+  explicit heat(clockid_t clock = CLOCK_MONOTONIC) : clock_(clock) {}
+
   // One pass is call(0) to call(calls - 1). Returns this entry's index in the result of run().
   template <class Call>
   std::size_t add(Call call, std::size_t calls = input_count) {
-    entries_.emplace_back([call = std::move(call), calls]() mutable {
-      const auto start = std::chrono::steady_clock::now();
+    entries_.emplace_back([call = std::move(call), calls, clock = clock_]() mutable {
+      const double start = microseconds(clock);
       for (std::size_t i = 0; i < calls; ++i) call(i);
-      const std::chrono::duration<double, std::micro> time =
-          std::chrono::steady_clock::now() - start;
-      return time.count() / static_cast<double>(calls);
+      return (microseconds(clock) - start) / static_cast<double>(calls);
     });
     return entries_.size() - 1;
   }
@@ -61,11 +62,18 @@ class heat {
   }
 
  private:
+  static double microseconds(clockid_t clock) {
+    timespec now{};
+    clock_gettime(clock, &now);
+    return static_cast<double>(now.tv_sec) * 1e6 + static_cast<double>(now.tv_nsec) / 1e3;
+  }
+
+  clockid_t clock_;
   std::vector<std::function<double()>> entries_;
 };
 
 inline void print_cells(const std::string& label, const std::vector<std::string>& cells) {
-  std::printf("%-26s", label.c_str());
+  std::printf("%-28s", label.c_str());
   for (const auto& cell : cells) std::printf("%13s", cell.c_str());
   std::printf("\n");
 }
@@ -84,12 +92,13 @@ inline void print_row(const std::string& label, const std::vector<double>& value
 }
 
 // A row of the least ratios aimed at, which marks those that `ratios` misses.
-inline void print_targets(const std::vector<double>& ratios, const std::vector<double>& targets) {
+inline void print_targets(const std::vector<double>& ratios, const std::vector<double>& targets,
+                          const std::string& label = "target") {
   std::vector<std::string> cells(targets.size());
   std::ranges::transform(ratios, targets, cells.begin(), [](double ratio, double target) {
     return (ratio < target ? "MISSED " : "") + format(target);
   });
-  print_cells("target", cells);
+  print_cells(label, cells);
 }
 
 }  // namespace race
