@@ -24,7 +24,7 @@ path-of-openssl: $(out)/openssl.so ; @echo $<
 
 vpath %.cpp . ../study
 
-$(out)/race $(out)/agree $(out)/measure: $(out)/%: %.cpp contender.hpp field.hpp timing.hpp | $(out)
+$(out)/race $(out)/agree $(out)/measure: $(out)/%: %.cpp contender.hpp field.hpp timing.hpp ../cycle_counter.hpp | $(out)
 	$(compile) -pthread $< -o $@ -ldl
 
 $(ours)/kyber.so: libraries = -lcrypto

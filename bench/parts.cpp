@@ -1,0 +1,59 @@
+// The kernels that the operations are made of, each on one polynomial or one permutation.
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include <lanekem/detail/dispatch.hpp>
+#include <lanekem/sha3.hpp>
+
+#include "bench.hpp"
+
+namespace bench {
+
+// Only the rejection sampler's time depends on its input, so the others work in place, on whatever
+// the last call left.
+struct workspace {
+  lanekem::detail::coefficients f{};
+  lanekem::detail::matrix<3> a{};
+  alignas(64) std::array<std::uint64_t, 8 * 25> sponges{};
+  alignas(64) std::array<std::uint8_t, 3 * 384> bytes{};
+  std::array<std::array<lanekem::detail::xof_block, 5>, input_count> streams{};
+};
+
+struct part {
+  const char* name;
+  void (*call)(workspace&, std::size_t input);
+};
+
+}  // namespace bench
+
+namespace lanekem::detail::inline LANEKEM_UNIT::portable {
+#include "parts.inl"
+}
+
+#if defined(LANEKEM_X86_64)
+LANEKEM_BEGIN_TARGET("avx2,bmi,bmi2,popcnt")
+namespace lanekem::detail::inline LANEKEM_UNIT::avx2 {
+#include "parts.inl"  // NOLINT(readability-duplicate-include)
+}
+LANEKEM_END_TARGET
+
+LANEKEM_BEGIN_TARGET("avx512f,avx512vl,avx512bw,avx512vbmi,avx512vbmi2,avx512vnni,bmi,bmi2,popcnt")
+namespace lanekem::detail::inline LANEKEM_UNIT::avx512 {
+#include "parts.inl"  // NOLINT(readability-duplicate-include)
+}
+LANEKEM_END_TARGET
+#endif
+
+void bench::add_parts() {
+  static workspace room;
+  lanekem::shake128 stream;
+  for (auto& blocks : room.streams) {
+    for (auto& block : blocks) stream.squeeze(block.bytes);
+  }
+  lanekem::detail::dispatch([](auto instruction_set) {
+    for (const part& one : parts_of(instruction_set)) {
+      add(one.name, [call = one.call](std::size_t input) { call(room, input); });
+    }
+  });
+}
