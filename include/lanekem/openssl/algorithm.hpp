@@ -10,7 +10,7 @@
 #include <type_traits>
 
 #include <lanekem/openssl/bytes.hpp>
-#include <lanekem/openssl/detail/operations.hpp>
+#include <lanekem/openssl/detail/erased.hpp>
 #include <lanekem/openssl/error.hpp>
 #include <lanekem/random.hpp>
 
@@ -64,7 +64,7 @@ struct algorithm {
   static constexpr std::size_t pke_message_size = 32;
   static constexpr std::size_t pke_coins_size = 32;
 
-  detail::operations code;
+  detail::erased_operations code;
 
   [[nodiscard]] bool has_long_keys() const noexcept { return code.encapsulate_long != nullptr; }
   [[nodiscard]] bool has_pke() const noexcept { return code.pke_keygen != nullptr; }

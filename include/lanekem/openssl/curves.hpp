@@ -153,8 +153,9 @@ struct nist_curve {
   static detail::curve_key import(point_view point, const BIGNUM* d, OSSL_LIB_CTX* context) {
     using detail::check, detail::owned;
     const owned<OSSL_PARAM_BLD, OSSL_PARAM_BLD_free> list(check(OSSL_PARAM_BLD_new(), action));
-    check(OSSL_PARAM_BLD_push_utf8_string(list.get(), OSSL_PKEY_PARAM_GROUP_NAME, OBJ_nid2sn(Nid), 0),
-          action);
+    check(
+        OSSL_PARAM_BLD_push_utf8_string(list.get(), OSSL_PKEY_PARAM_GROUP_NAME, OBJ_nid2sn(Nid), 0),
+        action);
     check(OSSL_PARAM_BLD_push_octet_string(list.get(), OSSL_PKEY_PARAM_PUB_KEY, point.data(),
                                            point_size),
           action);

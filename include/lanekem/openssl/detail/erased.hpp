@@ -22,7 +22,7 @@ struct erased_private_key {
 
 // One algorithm's code with its types erased. Callers have checked every length. Only the
 // deterministic forms are here: the others draw a seed and call these.
-struct operations {
+struct erased_operations {
   using in = const std::uint8_t*;
   using out = std::uint8_t*;
 

@@ -1,0 +1,256 @@
+#include "commands.hpp"
+
+#include <openssl/evp.h>
+
+#include <array>
+#include <iomanip>
+#include <iostream>
+#include <sstream>
+#include <stdexcept>
+
+#include <lanekem/backend.hpp>
+#include <lanekem/openssl/detail/libcrypto.hpp>
+
+#include "files.hpp"
+#include "interop/text.hpp"
+#include "output.hpp"
+#include "sealing.hpp"
+
+namespace lanekem::cli {
+namespace {
+
+// Names the file that a library error is about, and the option that would mend it.
+auto about(const file& source, const auto& work) try {
+  return work();
+} catch (const error& problem) {
+  std::string message = source.name() + ": " + problem.what();
+  if (problem.code() == error_code::algorithm_needed) message += ": use -a, as in -a Kyber768";
+  if (problem.code() == error_code::password_needed) {
+    message += ": use --password-file or --password-env";
+  }
+  if (message.ends_with("public key is needed")) message += ": 'lanekem pubkey' writes that";
+  throw error(problem.code(), message);
+}
+
+std::optional<std::string_view> as_text(const std::optional<secret_bytes>& password) {
+  return password ? std::optional(detail::as_text(*password)) : std::nullopt;
+}
+
+void expect_standard_input_once(const arguments& given) {
+  const int readers =
+      int{given.key == "-"} + int{given.input == "-"} + int{given.password.file == "-"};
+  if (readers > 1) throw std::runtime_error("only one input can be '-', standard input");
+}
+
+// Even --force must not let a slip of the hand destroy the key or its password.
+void expect_key_survives(const arguments& given, const std::string& path) {
+  if (same_file(path, given.key) || same_file(path, given.password.file.value_or("-"))) {
+    throw std::runtime_error(path + " is the key or its password, and cannot also be the output");
+  }
+}
+
+output make_output(const arguments& given, const std::string& path, audience readers) {
+  expect_key_survives(given, path);
+  return {path, readers, given.force};
+}
+
+enum class prompting { if_needed, never };
+
+template <class Key>
+Key load(const arguments& given, Key (*read)(byte_view, const key_read_options&),
+         prompting prompts = prompting::if_needed) {
+  expect_standard_input_once(given);
+  const algorithm* kem = given.algorithm ? &algorithm_named(*given.algorithm) : nullptr;
+  const file source = file::for_reading(given.key);
+  const secret_bytes contents = source.read_up_to(max_key_file_size);
+  const auto attempt = [&](const password_source& from) {
+    const auto password = get_password(from, password_use::existing);
+    return about(source,
+                 [&] { return read(contents, {.algorithm = kem, .password = as_text(password)}); });
+  };
+  try {
+    return attempt(given.password);
+  } catch (const error& problem) {
+    if (problem.code() != error_code::password_needed) throw;
+    if (prompts == prompting::never || !can_prompt()) throw;
+  }
+  return attempt({.ask = true});
+}
+
+key_encoding encoding_for(const arguments& given, const algorithm& kem, const output& sink) {
+  const key_encoding encoding =
+      given.encoding.value_or(kem.oid.empty() ? key_encoding::hex : key_encoding::pem);
+  if (encoding == key_encoding::der || encoding == key_encoding::raw) sink.expect_binary();
+  return encoding;
+}
+
+// Hex on standard output, or raw bytes in the file named by --secret.
+class secret_output {
+ public:
+  explicit secret_output(const arguments& given)
+      : sink_(make_output(given, given.secret.value_or("-"), audience::owner)),
+        raw_(given.secret.has_value()) {
+    if (raw_) sink_.expect_binary();
+  }
+
+  void deliver(const shared_secret& shared) {
+    if (raw_) {
+      sink_.write(shared.bytes());
+    } else {
+      sink_.write(detail::to_hex_line(shared.bytes()));
+    }
+    sink_.commit();
+  }
+
+ private:
+  output sink_;
+  bool raw_;
+};
+
+hpke::options sealing_options(const arguments& given) {
+  hpke::options with{.info = given.info, .associated_data = given.associated_data};
+  if (given.kdf) with.kdf = hpke::kdf_named(*given.kdf);
+  if (given.aead) with.aead = hpke::aead_named(*given.aead);
+  return with;
+}
+
+void print(const std::ostringstream& text) {
+  output("-", audience::anyone, false).write(detail::as_bytes(text.view()));
+}
+
+std::string fingerprint(const any_public_key& key) {
+  std::array<std::uint8_t, 32> digest{};
+  detail::check(EVP_Q_digest(nullptr, "SHA256", nullptr, key.bytes().data(), key.bytes().size(),
+                             digest.data(), nullptr),
+                "hash the key");
+  return std::string(detail::as_text(detail::to_hex_line(digest)));
+}
+
+}  // namespace
+
+void run_keygen(const arguments& given) {
+  const algorithm& kem = algorithm_named(given.algorithm.value_or("ML-KEM-768"));
+  output sink = make_output(given, given.output, audience::owner);
+  const key_encoding encoding = encoding_for(given, kem, sink);
+  const auto password = get_password(given.password, password_use::chosen);
+  sink.write(
+      write_private_key(any_private_key::generate(kem),
+                        {.encoding = encoding, .form = given.form, .password = as_text(password)}));
+  sink.commit();
+  if (kem.oid.empty() && !given.encoding) {
+    std::cerr << "lanekem: " << kem.name
+              << " has no PEM form, so the key is in hex: use it with -a " << kem.name << '\n';
+  }
+}
+
+void run_pubkey(const arguments& given) {
+  output sink = make_output(given, given.output, audience::anyone);
+  const any_public_key key = load(given, read_key_file).public_key;
+  sink.write(write_public_key(key, encoding_for(given, key.algorithm(), sink)));
+  sink.commit();
+}
+
+void run_encaps(const arguments& given) {
+  const std::string secret_path = given.secret.value_or("-");
+  if (given.output == secret_path || same_file(given.output, secret_path)) {
+    throw std::runtime_error(
+        "the ciphertext and the secret would go to the same place: separate them with -o and "
+        "--secret");
+  }
+  output ciphertext_sink = make_output(given, given.output, audience::anyone);
+  ciphertext_sink.expect_binary();
+  secret_output secret_sink(given);
+  const any_public_key key = load(given, read_public_key);
+
+  std::vector<std::uint8_t> ciphertext(key.algorithm().ciphertext_size);
+  shared_secret shared;
+  key.encapsulate(ciphertext, shared.writable_bytes());
+  // The ciphertext is sent on, so it appears only if its secret was kept.
+  ciphertext_sink.write(ciphertext);
+  secret_sink.deliver(shared);
+  ciphertext_sink.commit();
+}
+
+void run_decaps(const arguments& given) {
+  secret_output secret_sink(given);
+  const any_private_key key = load(given, read_private_key);
+  const file source = file::for_reading(given.input);
+  const secret_bytes contents = source.read_up_to(max_key_file_size);
+  shared_secret shared;
+  about(source, [&] {
+    if (contents.size() > max_key_file_size) {
+      throw error(error_code::too_large, "not a ciphertext: the file is larger than 1 MiB");
+    }
+    detail::refuse_utf16(contents);
+    key.decapsulate(detail::is_plain_text(contents)
+                        ? detail::from_hex(detail::without_bom(contents))
+                        : contents,
+                    shared.writable_bytes());
+  });
+  secret_sink.deliver(shared);
+}
+
+void run_seal(const arguments& given) {
+  const hpke::options with = sealing_options(given);
+  output sink = make_output(given, given.output, audience::anyone);
+  sink.expect_binary();
+  const any_public_key key = load(given, read_public_key);
+  const file source = file::for_reading(given.input);
+  sink.expect_apart_from(source);
+  seal_stream(key, with, source, sink);
+  sink.commit();
+}
+
+void run_open(const arguments& given) {
+  const hpke::options with = sealing_options(given);
+  output sink = make_output(given, given.output, audience::owner);
+  const any_private_key key = load(given, read_private_key);
+  const file source = file::for_reading(given.input);
+  sink.expect_apart_from(source);
+  about(source, [&] { open_stream(key, with, source, sink); });
+  sink.commit();
+}
+
+void run_inspect(const arguments& given) {
+  constexpr std::array encodings{"PEM", "DER", "raw", "hex"};
+  constexpr std::array forms{"seed", "expanded", "both (seed and expanded)"};
+  std::ostringstream text;
+  try {
+    const key_file key = load(given, read_key_file, prompting::never);
+    text << "kind:        "
+         << (key.certificate   ? "certificate (not verified)"
+             : key.encrypted   ? "encrypted private key"
+             : key.private_key ? "private key"
+                               : "public key")
+         << "\nalgorithm:   " << key.public_key.algorithm().name
+         << "\nencoding:    " << encodings.at(static_cast<std::size_t>(key.encoding)) << '\n';
+    if (key.form) text << "form:        " << forms.at(static_cast<std::size_t>(*key.form)) << '\n';
+    text << "fingerprint: SHA-256 " << fingerprint(key.public_key);
+  } catch (const error& problem) {
+    if (problem.code() != error_code::password_needed) throw;
+    text << "kind:        encrypted private key\n"
+            "algorithm:   unknown without the password (see --ask-password)\n";
+  }
+  print(text);
+}
+
+void run_list(const arguments& /*given*/) {
+  std::ostringstream text;
+  const auto line = [&](auto name, auto ek, auto seed, auto dk, auto ct, auto ss, auto files,
+                        auto seals) {
+    text << std::left << std::setw(18) << name << std::right << std::setw(6) << ek << std::setw(6)
+         << seed << std::setw(10) << dk << std::setw(12) << ct << std::setw(8) << ss << "  "
+         << std::left << std::setw(20) << files << seals << '\n';
+  };
+  line("algorithm", "public", "seed", "private", "ciphertext", "secret", "key files", "seal");
+  for (const algorithm* kem : algorithms()) {
+    line(kem->name, kem->public_key_size, kem->seed_size, kem->private_key_size,
+         kem->ciphertext_size, kem->shared_secret_size,
+         kem->oid.empty() ? "raw, hex" : "PEM, DER, raw, hex",
+         kem->hpke_kem_id != 0 ? "yes" : "no");
+  }
+  text << "\nSizes are in bytes.\nbackend: " << backend() << '\n';
+  print(text);
+}
+
+}  // namespace lanekem::cli

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include <lanekem/openssl/key_file.hpp>
+
+#include "terminal.hpp"
+
+namespace lanekem::cli {
+
+// The command line, parsed. Each command reads the fields that it has options for.
+struct arguments {
+  std::string key;
+  std::string input;
+  std::string output = "-";
+  std::optional<std::string> secret;
+  bool force = false;
+
+  std::optional<std::string> algorithm;
+  std::optional<key_encoding> encoding;
+  std::optional<private_key_form> form;
+  password_source password;
+
+  std::optional<std::string> kdf;
+  std::optional<std::string> aead;
+  secret_bytes info;
+  secret_bytes associated_data;
+};
+
+void run_keygen(const arguments& given);
+void run_pubkey(const arguments& given);
+void run_encaps(const arguments& given);
+void run_decaps(const arguments& given);
+void run_seal(const arguments& given);
+void run_open(const arguments& given);
+void run_inspect(const arguments& given);
+void run_list(const arguments& given);
+
+}  // namespace lanekem::cli

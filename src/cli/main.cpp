@@ -1,0 +1,237 @@
+// The lanekem command: its options and its help. See docs/cli.md.
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <csignal>
+#include <exception>
+#include <iostream>
+#include <map>
+#include <string>
+
+#include "commands.hpp"
+#include "interop/text.hpp"
+
+namespace lanekem::cli {
+namespace {
+
+constexpr int failure_status = 1;
+constexpr int usage_status = 2;
+
+// Adds one subcommand's options.
+class command {
+ public:
+  command(CLI::App& parent, arguments& given, const char* name, void (*run)(const arguments&),
+          const char* summary, const char* footer)
+      : app_(parent.add_subcommand(name, summary)), given_(given) {
+    app_->footer(footer)->callback([run, &given] { run(given); });
+  }
+
+  command& key(const char* name, const char* help) {
+    app_->add_option(name, given_.key, help)->required()->type_name("");
+    return algorithm("The algorithm of a raw or hex key");
+  }
+
+  command& input(const char* name, const char* help) {
+    app_->add_option(name, given_.input, help)->required()->type_name("");
+    return *this;
+  }
+
+  command& algorithm(const char* help) {
+    text("-a,--algorithm", given_.algorithm, "NAME", help);
+    return *this;
+  }
+
+  command& output(const char* help, bool required = false) {
+    app_->add_option("-o,--output", given_.output, help)->type_name("FILE")->required(required);
+    return force();
+  }
+
+  command& force() {
+    app_->add_flag("-f,--force", given_.force, "Replace an existing file");
+    return *this;
+  }
+
+  command& secret() {
+    text("--secret", given_.secret, "FILE", "Write the secret's 32 bytes here; do not print it");
+    return *this;
+  }
+
+  command& encoding() {
+    using enum key_encoding;
+    return choice("--format", given_.encoding,
+                  {{"pem", pem}, {"der", der}, {"raw", raw}, {"hex", hex}},
+                  "pem (default), der, raw, or hex (default before ML-KEM)");
+  }
+
+  command& form() {
+    using enum private_key_form;
+    return choice("--form", given_.form, {{"seed", seed}, {"expanded", expanded}, {"both", both}},
+                  "seed (default), expanded, or both");
+  }
+
+  command& password() {
+    password_source& source = given_.password;
+    auto* ask = app_->add_flag("--ask-password", source.ask, "Ask for the key's password");
+    auto* path =
+        text("--password-file", source.file, "FILE", "Take it from this file's first line");
+    text("--password-env", source.variable, "NAME", "Take it from this environment variable")
+        ->excludes(ask, path->excludes(ask));
+    return *this;
+  }
+
+  command& suite() {
+    bytes("--info", given_.info, "What the message is for; opening needs the same");
+    bytes("--aad", given_.associated_data, "Associated data; opening needs the same");
+    text("--kdf", given_.kdf, "NAME", "HKDF-SHA256 (default) or HKDF-SHA384");
+    text("--aead", given_.aead, "NAME", "AES-256-GCM (default), AES-128-GCM or ChaCha20-Poly1305");
+    return *this;
+  }
+
+ private:
+  CLI::Option* on(const std::string& name, const char* type, const std::string& help,
+                  const std::function<void(const std::string&)>& store) {
+    return app_->add_option_function(name, store, help)->type_name(type);
+  }
+
+  CLI::Option* text(const char* name, std::optional<std::string>& value, const char* type,
+                    const char* help) {
+    return on(name, type, help, [&value](const std::string& word) { value = word; });
+  }
+
+  template <class T>
+  command& choice(const char* name, std::optional<T>& value, const std::map<std::string, T>& words,
+                  const char* help) {
+    on(name, "WORD", help, [&value, words](const std::string& word) {
+      value = words.at(word);
+    })->transform(CLI::IsMember(words, CLI::ignore_case).description(""));
+    return *this;
+  }
+
+  void bytes(const std::string& name, secret_bytes& value, const char* help) {
+    auto* plain = on(name, "TEXT", help,
+                     [&value](const std::string& word) { value.assign(word.begin(), word.end()); });
+    on(name + "-hex", "HEX", "The same, in hex", [&value, name](const std::string& word) {
+      try {
+        value = detail::from_hex(word);
+      } catch (const error& problem) {
+        throw CLI::ValidationError(name + "-hex", problem.what());
+      }
+    })->excludes(plain);
+  }
+
+  CLI::App* app_;
+  arguments& given_;
+};
+
+void add_commands(CLI::App& app, arguments& given) {
+  constexpr auto public_key = "The recipient's public key, or a certificate (not verified)";
+  constexpr auto private_key = "The private key";
+  constexpr auto to_output = "Where to write (default: standard output)";
+
+  command(app, given, "keygen", run_keygen, "Make a private key",
+          "Examples:\n"
+          "  lanekem keygen -o key.pem\n"
+          "  lanekem keygen -a X-Wing --ask-password -o key.pem\n"
+          "  lanekem keygen -a Kyber768 --format raw --form expanded -o key.bin")
+      .algorithm("One from 'lanekem list' (default: ML-KEM-768)")
+      .output("Where to write the key", true)
+      .encoding()
+      .form()
+      .password();
+  command(app, given, "pubkey", run_pubkey, "Write the public key of a key or a certificate",
+          "Examples:\n"
+          "  lanekem pubkey key.pem -o pub.pem\n"
+          "  lanekem pubkey key.pem --format hex")
+      .key("KEY", "A private key, a public key, or a certificate (not verified)")
+      .output(to_output)
+      .encoding()
+      .password();
+  command(app, given, "encaps", run_encaps,
+          "Make a shared secret, and a ciphertext that carries it",
+          "The secret is printed in hex.\n\nExamples:\n"
+          "  lanekem encaps pub.pem -o ct.bin\n"
+          "  lanekem encaps pub.pem -o ct.bin --secret secret.bin")
+      .key("PUBLIC", public_key)
+      .output("Where to write the ciphertext", true)
+      .secret();
+  command(app, given, "decaps", run_decaps, "Recover the shared secret from a ciphertext",
+          "The secret is printed in hex. A wrong key or a changed ciphertext is not an error:\n"
+          "it gives an unrelated secret.\n\nExample:\n"
+          "  lanekem decaps key.pem ct.bin")
+      .key("KEY", private_key)
+      .input("CIPHERTEXT", "The ciphertext, raw or in hex")
+      .secret()
+      .force()
+      .password();
+  command(
+      app, given, "seal", run_seal, "Encrypt a file to a public key (HPKE)",
+      "Anyone with the public key can seal: a message does not prove who sent it.\n\nExamples:\n"
+      "  lanekem seal pub.pem notes.txt -o notes.txt.sealed\n"
+      "  tar c photos | lanekem seal pub.pem - -o photos.tar.sealed")
+      .key("PUBLIC", public_key)
+      .input("FILE", "The file to encrypt")
+      .output(to_output)
+      .suite();
+  command(app, given, "open", run_open, "Decrypt a sealed file",
+          "Nothing is released until the whole message is verified. On its way to a pipe,\n"
+          "a large message waits, still encrypted, in TMPDIR.\n\nExamples:\n"
+          "  lanekem open key.pem notes.txt.sealed -o notes.txt\n"
+          "  lanekem open key.pem photos.tar.sealed | tar x")
+      .key("KEY", private_key)
+      .input("FILE", "The sealed file")
+      .output(to_output)
+      .suite()
+      .password();
+  command(
+      app, given, "inspect", run_inspect, "Check and describe a key or a certificate",
+      "No secret is shown. Ciphertexts and sealed files have no header to inspect.\n\nExample:\n"
+      "  lanekem inspect key.pem")
+      .key("FILE", "A private key, a public key, or a certificate (not verified)")
+      .password();
+  command(app, given, "list", run_list, "List the algorithms, their sizes and the backend in use",
+          "Example:\n  LANEKEM_BACKEND=portable lanekem list");
+}
+
+// File names may hold line ends and terminal escapes.
+int fail(std::string message, int status) {
+  std::ranges::replace_if(message, [](unsigned char c) { return c < ' ' || c == 0x7f; }, '?');
+  std::cerr << "lanekem: " << message << '\n';
+  return status;
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("Post-quantum keys and encryption with ML-KEM (FIPS 203), X-Wing and Kyber.",
+               "lanekem");
+  app.set_version_flag("--version", "lanekem " LANEKEM_VERSION_TEXT);
+  app.require_subcommand(0, 1);
+  app.footer(
+      "A file name of '-' is standard input or output. Each command has its own --help.\n\n"
+      "Example:\n"
+      "  lanekem keygen -o key.pem\n"
+      "  lanekem pubkey key.pem -o pub.pem\n"
+      "  lanekem seal pub.pem notes.txt -o notes.txt.sealed\n"
+      "  lanekem open key.pem notes.txt.sealed -o notes-again.txt");
+  arguments given;
+  add_commands(app, given);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& problem) {
+    return fail(std::string(problem.what()) + " (see --help)", usage_status);
+  } catch (const std::exception& problem) {
+    return fail(problem.what(), failure_status);
+  }
+  if (!app.get_subcommands().empty()) return 0;
+  std::cerr << app.help();
+  return usage_status;
+}
+
+}  // namespace
+}  // namespace lanekem::cli
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then reported like a full disk
+  return lanekem::cli::run(argc, argv);
+}

@@ -1,0 +1,18 @@
+// HPKE over files and pipes of any length, in constant memory.
+#pragma once
+
+#include <lanekem/openssl/hpke.hpp>
+
+#include "files.hpp"
+#include "output.hpp"
+
+namespace lanekem::cli {
+
+void seal_stream(const any_public_key& recipient, const hpke::options& with, const file& source,
+                 output& sink);
+
+// No one can see a byte of plaintext before the tag has been verified.
+void open_stream(const any_private_key& key, const hpke::options& with, const file& source,
+                 output& sink);
+
+}  // namespace lanekem::cli

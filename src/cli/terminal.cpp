@@ -1,0 +1,106 @@
+#include "terminal.hpp"
+
+#include <fcntl.h>
+#include <openssl/ui.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+
+#include <lanekem/openssl/detail/libcrypto.hpp>
+
+#include "files.hpp"
+#include "interop/text.hpp"
+
+namespace lanekem::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int max_password_size = 1023;  // the most that the openssl command reads
+
+secret_bytes copy_of(std::string_view text) { return {text.begin(), text.end()}; }
+
+secret_bytes first_line(const std::string& path) {
+  const file source = file::for_reading(path);
+  const secret_bytes contents = source.read_up_to(2 * max_password_size);
+  const std::string_view text = detail::without_bom(contents);
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  const char* problem = nullptr;
+  if (line.find('\0') != std::string_view::npos) {
+    problem = "the password is UTF-16 or binary: save it as UTF-8";
+  } else if (line.empty()) {
+    problem = "the first line, which must hold the password, is empty";
+  } else if (line.size() > max_password_size) {
+    problem = "the password is longer than 1023 bytes";
+  }
+  if (problem != nullptr) throw std::runtime_error(source.name() + ": " + problem);
+  return copy_of(line);
+}
+
+secret_bytes prompt(password_use use) {
+  // Without a terminal, libcrypto would take the password from the data on standard input.
+  if (!can_prompt()) {
+    throw std::runtime_error(
+        "no terminal to ask for the password on: use --password-file or --password-env");
+  }
+  secret_bytes first(max_password_size + 1);
+  secret_bytes second(max_password_size + 1);
+  auto* typed = reinterpret_cast<char*>(first.data());
+  const detail::owned<UI, UI_free> dialog(detail::check(UI_new(), "ask for a password"));
+  UI_add_input_string(dialog.get(), "Password: ", 0, typed, 0, max_password_size);
+  if (use == password_use::chosen) {
+    UI_add_input_string(dialog.get(), "Password again: ", 0, reinterpret_cast<char*>(second.data()),
+                        0, max_password_size);
+  }
+  if (UI_process(dialog.get()) != 0) throw std::runtime_error("no password was entered");
+  if (use == password_use::chosen && !equal_in_constant_time(first, second)) {
+    throw std::runtime_error("the two passwords differ");
+  }
+  return copy_of(typed);
+}
+
+}  // namespace
+
+bool can_prompt() {
+  const int terminal = open("/dev/tty", O_RDWR);
+  return terminal >= 0 && close(terminal) == 0;
+}
+
+std::optional<secret_bytes> get_password(const password_source& source, password_use use) {
+  if (source.file) return first_line(*source.file);
+  if (source.variable) {
+    const char* value = std::getenv(source.variable->c_str());
+    // Its name is not repeated, in case the password itself was given by mistake.
+    if (value == nullptr)
+      throw std::runtime_error("the variable named by --password-env is not set");
+    return copy_of(value);
+  }
+  if (source.ask) return prompt(use);
+  return {};
+}
+
+progress::progress(const char* activity, std::optional<std::uint64_t> total)
+    : activity_(activity),
+      total_(total),
+      next_(std::chrono::steady_clock::now() + 500ms),
+      enabled_(isatty(STDERR_FILENO) != 0) {}
+
+progress::~progress() {
+  if (shown_) std::fputs("\r\033[K", stderr);
+}
+
+void progress::advance(std::uint64_t bytes) {
+  done_ += bytes;
+  if (!enabled_ || std::chrono::steady_clock::now() < next_) return;
+  next_ = std::chrono::steady_clock::now() + 200ms;
+  shown_ = true;
+  std::string line = std::string(activity_) + ": " + std::to_string(done_ >> 20) + " MiB";
+  if (total_ && done_ <= *total_ && *total_ > 0) {
+    line += " (" + std::to_string(100 * done_ / *total_) + "%)";
+  }
+  std::fprintf(stderr, "\r%s\033[K", line.c_str());
+}
+
+}  // namespace lanekem::cli

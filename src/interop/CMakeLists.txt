@@ -1,0 +1,26 @@
+# The only instantiations of the core, which take most of the compile time. They depend on few
+# headers besides the core's, so they are seldom rebuilt.
+add_library(lanekem_rows OBJECT rows/size_512.cpp rows/size_768.cpp rows/size_1024.cpp)
+add_library(lanekem_rows_90s OBJECT rows/kyber_90s.cpp)
+target_link_libraries(lanekem_rows PRIVATE lanekem::lanekem lanekem_warnings)
+target_link_libraries(lanekem_rows_90s PRIVATE lanekem::lanekem lanekem_warnings OpenSSL::Crypto)
+
+set(light_sources algorithm.cpp any_key.cpp checks.cpp der.cpp hpke.cpp key_file.cpp password.cpp
+                  rows/hybrids.cpp table.cpp text.cpp)
+list(TRANSFORM light_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+
+add_library(lanekem_openssl STATIC ${light_sources} $<TARGET_OBJECTS:lanekem_rows>
+                                   $<TARGET_OBJECTS:lanekem_rows_90s>)
+add_library(lanekem::openssl ALIAS lanekem_openssl)
+target_link_libraries(lanekem_openssl PUBLIC lanekem::lanekem OpenSSL::Crypto
+                                      PRIVATE lanekem_warnings)
+# LANEKEM_LIGHT_SOURCES is for tests that rebuild these with another OpenSSL or with a fuzzer.
+set_target_properties(lanekem_openssl PROPERTIES EXPORT_NAME openssl OUTPUT_NAME lanekem-openssl
+                                                 LANEKEM_LIGHT_SOURCES "${light_sources}")
+# In a shared library, these calls then need no indirection and export nothing.
+set_target_properties(lanekem_openssl lanekem_rows lanekem_rows_90s PROPERTIES
+                      CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+if(LANEKEM_INSTALL)
+  install(TARGETS lanekem_openssl EXPORT lanekem-targets)
+endif()

@@ -1,0 +1,141 @@
+#include <algorithm>
+#include <string>
+
+#include <lanekem/openssl/algorithm.hpp>
+
+#include "checks.hpp"
+
+namespace lanekem {
+namespace {
+
+bool refuse(byte_buffer first, byte_buffer second) {
+  wipe(first);
+  wipe(second);
+  return false;
+}
+
+void expect_pke(const algorithm& kem) {
+  if (!kem.has_pke()) detail::throw_lacks(kem, "bare encryption: only Kyber has it");
+}
+
+void expect_size(const algorithm& kem, std::string_view what, std::size_t size, byte_view bytes) {
+  if (bytes.size() != size) detail::throw_wrong_length(kem, what, size, bytes.size());
+}
+
+}  // namespace
+
+bool algorithm::check_public_key(byte_view ek) const {
+  return ek.size() == public_key_size && code.check_public_key(ek.data());
+}
+
+bool algorithm::check_private_key(byte_view dk) const {
+  return dk.size() == private_key_size && code.check_private_key(dk.data());
+}
+
+bool algorithm::keygen(byte_buffer ek, byte_buffer dk, generator_ref generator) const {
+  detail::seed_storage storage;
+  const byte_buffer seed = storage.writable_bytes().first(seed_size);
+  if (!generator(seed)) return refuse(ek, dk);
+  keygen_derand(seed, ek, dk);
+  return true;
+}
+
+void algorithm::keygen_derand(byte_view seed, byte_buffer ek, byte_buffer dk) const {
+  expect(*this, detail::seed_item, seed);
+  expect(*this, detail::public_key_item, ek);
+  expect(*this, detail::private_key_item, dk);
+  code.keygen(seed.data(), ek.data(), dk.data());
+}
+
+bool algorithm::encapsulate(byte_view ek, byte_buffer ct, byte_buffer ss,
+                            generator_ref generator) const {
+  detail::seed_storage storage;
+  const byte_buffer m = storage.writable_bytes().first(encapsulation_seed_size);
+  return generator(m) ? encapsulate_derand(m, ek, ct, ss) : refuse(ct, ss);
+}
+
+bool algorithm::encapsulate_derand(byte_view m, byte_view ek, byte_buffer ct,
+                                   byte_buffer ss) const {
+  expect(*this, detail::m_item, m);
+  expect(*this, detail::public_key_item, ek);
+  expect(*this, detail::ciphertext_item, ct);
+  expect(*this, detail::secret_item, ss);
+  return code.encapsulate(m.data(), ek.data(), ct.data(), ss.data());
+}
+
+bool algorithm::decapsulate(byte_view dk, byte_view ct, byte_buffer ss) const {
+  expect(*this, detail::private_key_item, dk);
+  expect(*this, detail::ciphertext_item, ct);
+  expect(*this, detail::secret_item, ss);
+  return code.decapsulate(dk.data(), ct.data(), ss.data());
+}
+
+bool algorithm::encapsulate_long(byte_view ek, byte_buffer ct, byte_buffer key,
+                                 generator_ref generator) const {
+  detail::seed_storage storage;
+  const byte_buffer m = storage.writable_bytes().first(encapsulation_seed_size);
+  return generator(m) ? encapsulate_long_derand(m, ek, ct, key) : refuse(ct, key);
+}
+
+bool algorithm::encapsulate_long_derand(byte_view m, byte_view ek, byte_buffer ct,
+                                        byte_buffer key) const {
+  detail::expect_long_keys(*this);
+  expect(*this, detail::m_item, m);
+  expect(*this, detail::public_key_item, ek);
+  expect(*this, detail::ciphertext_item, ct);
+  return code.encapsulate_long(m.data(), ek.data(), ct.data(), key);
+}
+
+bool algorithm::decapsulate_long(byte_view dk, byte_view ct, byte_buffer key) const {
+  detail::expect_long_keys(*this);
+  expect(*this, detail::private_key_item, dk);
+  expect(*this, detail::ciphertext_item, ct);
+  return code.decapsulate_long(dk.data(), ct.data(), key);
+}
+
+bool algorithm::pke_keygen(byte_buffer pk, byte_buffer sk, generator_ref generator) const {
+  secret<pke_seed_size> seed;
+  if (!generator(seed.writable_bytes())) return refuse(pk, sk);
+  pke_keygen_derand(seed.bytes(), pk, sk);
+  return true;
+}
+
+void algorithm::pke_keygen_derand(byte_view seed, byte_buffer pk, byte_buffer sk) const {
+  expect_pke(*this);
+  expect_size(*this, "bare encryption seed", pke_seed_size, seed);
+  expect(*this, detail::public_key_item, pk);
+  expect(*this, detail::pke_key_item, sk);
+  code.pke_keygen(seed.data(), pk.data(), sk.data());
+}
+
+bool algorithm::pke_encrypt(byte_view pk, byte_view message, byte_view coins,
+                            byte_buffer ct) const {
+  expect_pke(*this);
+  expect(*this, detail::public_key_item, pk);
+  expect_size(*this, "message", pke_message_size, message);
+  expect_size(*this, "coins", pke_coins_size, coins);
+  expect(*this, detail::ciphertext_item, ct);
+  return code.pke_encrypt(pk.data(), message.data(), coins.data(), ct.data());
+}
+
+void algorithm::pke_decrypt(byte_view sk, byte_view ct, byte_buffer message) const {
+  expect_pke(*this);
+  expect(*this, detail::pke_key_item, sk);
+  expect(*this, detail::ciphertext_item, ct);
+  expect_size(*this, "message", pke_message_size, message);
+  code.pke_decrypt(sk.data(), ct.data(), message.data());
+}
+
+error algorithm::invalid_public_key() const {
+  const bool checks_a_point = std::ranges::find(algorithms(), this) == algorithms().end();
+  return {error_code::invalid_key,
+          "invalid " + std::string(name) + " public key: a coefficient is not below 3329" +
+              (checks_a_point ? ", or the curve point is not acceptable" : "")};
+}
+
+error algorithm::invalid_private_key() const {
+  return {error_code::invalid_key,
+          "invalid " + std::string(name) + " private key: its parts are not consistent"};
+}
+
+}  // namespace lanekem

@@ -1,0 +1,51 @@
+// The argument checks that the table's functions and the keys share. Passing one is a comparison.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include <lanekem/openssl/algorithm.hpp>
+#include <lanekem/secret.hpp>
+
+namespace lanekem::detail {
+
+// Something whose size the table gives.
+struct item {
+  std::string_view name;
+  std::size_t algorithm::* size;
+};
+
+inline constexpr item public_key_item{"public key", &algorithm::public_key_size};
+inline constexpr item private_key_item{"private key", &algorithm::private_key_size};
+inline constexpr item ciphertext_item{"ciphertext", &algorithm::ciphertext_size};
+inline constexpr item secret_item{"shared secret", &algorithm::shared_secret_size};
+inline constexpr item seed_item{"seed", &algorithm::seed_size};
+inline constexpr item m_item{"encapsulation seed", &algorithm::encapsulation_seed_size};
+inline constexpr item pke_key_item{"bare decryption key", &algorithm::pke_private_key_size};
+
+// Room for any row's seed or encapsulation seed.
+inline constexpr std::size_t max_seed_size = 192;
+using seed_storage = secret<max_seed_size>;
+
+[[noreturn]] void throw_wrong_length(const algorithm& kem, std::string_view what,
+                                     std::size_t expected, std::size_t actual,
+                                     const std::string& hint = {});
+[[noreturn]] void throw_wrong_length(const algorithm& kem, const item& what, std::size_t actual);
+[[noreturn]] void throw_lacks(const algorithm& kem, std::string_view feature);
+
+inline void expect(const algorithm& kem, const item& what, byte_view bytes) {
+  if (bytes.size() != kem.*what.size) throw_wrong_length(kem, what, bytes.size());
+}
+
+inline void expect_long_keys(const algorithm& kem) {
+  if (!kem.has_long_keys()) throw_lacks(kem, "long keys: only Kyber without 90s has them");
+}
+
+// Without regard to case, '-' or '_'.
+bool same_name(std::string_view a, std::string_view b) noexcept;
+
+// Someone else's text, made short and safe to show on one line.
+std::string printable(std::string_view text);
+
+}  // namespace lanekem::detail

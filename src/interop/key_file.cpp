@@ -1,0 +1,210 @@
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include <lanekem/openssl/key_file.hpp>
+
+#include "checks.hpp"
+#include "der.hpp"
+#include "text.hpp"
+
+namespace lanekem {
+namespace {
+
+using detail::foreign_key;
+using detail::pem_block;
+
+enum class wanted { any, public_key, private_key };
+
+[[noreturn]] void throw_wrong_kind(wanted kind) {
+  throw error(error_code::wrong_key_kind,
+              kind == wanted::public_key ? "this is a private key, where a public key is needed"
+                                         : "this is a public key, where a private key is needed");
+}
+
+std::optional<key_file> read_der(byte_view der, const key_read_options& options, wanted kind) {
+  if (detail::is_encrypted(der)) {
+    if (kind == wanted::public_key) throw_wrong_kind(kind);  // before asking for a password
+    return detail::decrypt_private(der, options);
+  }
+  if (auto file = detail::decode_private(der, options.context, foreign_key::report)) return file;
+  if (auto file = detail::decode_public(der, options.context, foreign_key::report)) return file;
+  return detail::decode_certificate(der, options.context);
+}
+
+// A file may hold a key beside its certificate, or a chain, whose first certificate is the owner's.
+const pem_block& choose_block(const std::vector<pem_block>& blocks, wanted kind) {
+  std::vector<const pem_block*> private_keys;
+  std::vector<const pem_block*> public_keys;
+  bool in_chain = false;
+  for (const pem_block& block : blocks) {
+    if (block.label.ends_with("PRIVATE KEY")) private_keys.push_back(&block);
+    if (block.label.ends_with("PUBLIC KEY")) public_keys.push_back(&block);
+    if (block.label == "CERTIFICATE" && !std::exchange(in_chain, true))
+      public_keys.push_back(&block);
+  }
+  const bool take_public =
+      private_keys.empty() || (kind == wanted::public_key && !public_keys.empty());
+  const auto& keys = take_public ? public_keys : private_keys;
+  if (keys.empty()) return blocks.front();
+  if (std::ranges::any_of(keys, [&](const pem_block* key) { return key->der != keys[0]->der; })) {
+    throw error(error_code::malformed_file, "the file holds " + std::to_string(keys.size()) +
+                                                (take_public ? " public" : " private") +
+                                                " keys: keep only the one to use");
+  }
+  return *keys.front();
+}
+
+key_file read_pem(byte_view file, const key_read_options& options, wanted kind) {
+  const std::vector<pem_block> blocks = detail::read_pem(file);
+  const pem_block& block = choose_block(blocks, kind);
+  auto key = read_der(block.der, options, kind);
+  if (key) {
+    key->encoding = key_encoding::pem;
+    return *key;
+  }
+  for (const char* ours : {"PRIVATE KEY", "ENCRYPTED PRIVATE KEY", "PUBLIC KEY", "CERTIFICATE"}) {
+    if (block.label == ours) {
+      throw error(error_code::malformed_file, "the " + block.label + " block is damaged");
+    }
+  }
+  throw error(error_code::wrong_key_kind, "the PEM block is labelled '" +
+                                              detail::printable(block.label) +
+                                              "', and is not an ML-KEM or X-Wing key");
+}
+
+bool is_key_size(const algorithm& kem, std::size_t size) {
+  return size == kem.public_key_size || size == kem.seed_size || size == kem.private_key_size;
+}
+
+// Its length tells a key's kind, but not its algorithm: ML-KEM and Kyber have the same sizes.
+key_file read_bare(byte_view bytes, const key_read_options& options, wanted kind) {
+  if (options.algorithm == nullptr) {
+    const auto fits = [&](const algorithm* kem) { return is_key_size(*kem, bytes.size()); };
+    if (std::ranges::any_of(algorithms(), fits)) {
+      throw error(error_code::algorithm_needed,
+                  "a raw or hex key does not say which algorithm it is for, so that must be named");
+    }
+    throw error(error_code::malformed_file,
+                "not a key: it is not PEM or DER, and no raw or hex key has " +
+                    std::to_string(bytes.size()) + " bytes");
+  }
+  const algorithm& kem = *options.algorithm;
+  if (bytes.size() == kem.seed_size) {
+    return detail::holding(any_private_key::from_seed(kem, bytes, options.context),
+                           private_key_form::seed);
+  }
+  if (bytes.size() == kem.private_key_size) {
+    return detail::holding(any_private_key::from_bytes(kem, bytes, options.context),
+                           private_key_form::expanded);
+  }
+  if (bytes.size() == kem.public_key_size || kind == wanted::public_key) {
+    return {any_public_key::from_bytes(kem, bytes, options.context)};
+  }
+  std::string sizes = std::to_string(kem.seed_size) + " bytes (seed)";
+  if (detail::has_expanded_form(kem)) {
+    sizes += " or " + std::to_string(kem.private_key_size) + " (expanded)";
+  }
+  if (kind == wanted::any) sizes += " or " + std::to_string(kem.public_key_size) + " (public)";
+  throw error(error_code::wrong_length, "a raw or hex " + std::string(kem.name) + " key has " +
+                                            sizes + ", not " + std::to_string(bytes.size()));
+}
+
+secret_bytes read_hex(byte_view file) try {
+  return detail::from_hex(detail::without_bom(file));
+} catch (const error& problem) {
+  throw error(
+      problem.code(),
+      std::string("not a key: the text has no PEM BEGIN line, and as hex, ") + problem.what());
+}
+
+key_file read_any_encoding(byte_view file, const key_read_options& options, wanted kind) {
+  if (auto key = read_der(file, options, kind)) return *key;
+  if (detail::has_pem_block(file)) return read_pem(file, options, kind);
+  detail::refuse_utf16(file);
+  // Text is never taken as raw bytes: mistyped hex of the right length would be another valid seed.
+  const bool text = detail::is_plain_text(file);
+  key_file key = text ? read_bare(read_hex(file), options, kind) : read_bare(file, options, kind);
+  key.encoding = text ? key_encoding::hex : key_encoding::raw;
+  return key;
+}
+
+key_file read(byte_view file, const key_read_options& options, wanted kind) {
+  if (file.empty()) throw error(error_code::malformed_file, "not a key: the file is empty");
+  if (file.size() > max_key_file_size) {
+    throw error(error_code::too_large, "not a key: the file is larger than 1 MiB");
+  }
+  key_file key = read_any_encoding(file, options, kind);
+  if (kind == (key.private_key ? wanted::public_key : wanted::private_key)) throw_wrong_kind(kind);
+  const algorithm& kem = key.public_key.algorithm();
+  if (options.algorithm != nullptr && options.algorithm != &kem) {
+    throw error(error_code::wrong_key_kind, "the key's algorithm is " + std::string(kem.name) +
+                                                ", not " + std::string(options.algorithm->name));
+  }
+  return key;
+}
+
+bool is_bare(key_encoding encoding) {
+  return encoding == key_encoding::raw || encoding == key_encoding::hex;
+}
+
+secret_bytes finish_encoding(key_encoding encoding, const char* label, byte_view bytes) {
+  if (encoding == key_encoding::pem) return detail::write_pem(label, bytes);
+  if (encoding == key_encoding::hex) return detail::to_hex_line(bytes);
+  return {bytes.begin(), bytes.end()};
+}
+
+}  // namespace
+
+key_file read_key_file(byte_view file, const key_read_options& options) {
+  return read(file, options, wanted::any);
+}
+
+any_public_key read_public_key(byte_view file, const key_read_options& options) {
+  return read(file, options, wanted::public_key).public_key;
+}
+
+any_private_key read_private_key(byte_view file, const key_read_options& options) {
+  return *read(file, options, wanted::private_key).private_key;
+}
+
+std::vector<std::uint8_t> write_public_key(const any_public_key& key, key_encoding encoding) {
+  const secret_bytes file =
+      is_bare(encoding) ? finish_encoding(encoding, nullptr, key.bytes())
+                        : finish_encoding(encoding, "PUBLIC KEY", detail::encode_public(key));
+  return {file.begin(), file.end()};
+}
+
+secret_bytes write_private_key(const any_private_key& key, const key_write_options& options) {
+  const private_key_form form =
+      options.form.value_or(key.has_seed() ? private_key_form::seed : private_key_form::expanded);
+  if (form != private_key_form::seed && !detail::has_expanded_form(key.algorithm())) {
+    detail::throw_lacks(key.algorithm(), "expanded form: its private key is its seed");
+  }
+  if (is_bare(options.encoding)) {
+    if (options.password) {
+      throw error(error_code::unsupported, "a raw or hex key cannot have a password");
+    }
+    if (form == private_key_form::both) {
+      throw error(error_code::unsupported, "a raw or hex key is the seed or expanded, not both");
+    }
+    return finish_encoding(options.encoding, nullptr,
+                           form == private_key_form::seed ? key.seed() : key.bytes());
+  }
+  const secret_bytes der = detail::encode_private(key, form);
+  if (!options.password) return finish_encoding(options.encoding, "PRIVATE KEY", der);
+  return finish_encoding(options.encoding, "ENCRYPTED PRIVATE KEY",
+                         detail::encrypt_private(der, *options.password, options.context));
+}
+
+std::optional<any_public_key> decode_subject_public_key_info(byte_view der, OSSL_LIB_CTX* context) {
+  const auto file = detail::decode_public(der, context, foreign_key::ignore);
+  return file ? std::optional(file->public_key) : std::nullopt;
+}
+
+std::optional<any_private_key> decode_private_key_info(byte_view der, OSSL_LIB_CTX* context) {
+  const auto file = detail::decode_private(der, context, foreign_key::ignore);
+  return file ? file->private_key : std::nullopt;
+}
+
+}  // namespace lanekem

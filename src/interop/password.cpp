@@ -1,0 +1,137 @@
+// Private keys under a password: EncryptedPrivateKeyInfo of PKCS #8.
+
+#include <openssl/pkcs12.h>
+#include <openssl/x509.h>
+
+#include <algorithm>
+#include <string>
+
+#include "der.hpp"
+
+namespace lanekem::detail {
+namespace {
+
+constexpr int written_iterations = 600'000;  // OWASP's advice for PBKDF2-HMAC-SHA256
+constexpr int written_salt_size = 16;
+
+// A file chooses its own work factor, so without limits a small one could cost hours.
+constexpr std::uint64_t max_iterations = 10'000'000;
+constexpr std::uint64_t max_scrypt_memory = 32 << 20;  // libcrypto's own limit
+constexpr std::uint64_t max_scrypt_passes = 16;
+constexpr std::size_t max_password_size = 1 << 16;
+
+[[noreturn]] void throw_unsupported_scheme() {
+  throw error(error_code::unsupported,
+              "the key is encrypted with a scheme that this libcrypto does not offer");
+}
+
+template <class T, auto Free>
+owned<T, Free> parameters_of(const X509_ALGOR* identifier, const ASN1_ITEM* type) {
+  owned<T, Free> value(static_cast<T*>(ASN1_TYPE_unpack_sequence(type, identifier->parameter)));
+  if (!value) throw_unsupported_scheme();
+  return value;
+}
+
+// Negative and huge numbers come out over every limit, and small enough to multiply.
+std::uint64_t work_factor(const ASN1_INTEGER* number) {
+  constexpr std::uint64_t huge = 1 << 28;
+  std::uint64_t value = 0;
+  return ASN1_INTEGER_get_uint64(&value, number) > 0 ? std::min(value, huge) : huge;
+}
+
+void limit(std::uint64_t value, std::uint64_t most, const std::string& unit) {
+  if (value > most) {
+    throw error(error_code::too_large, "the key's password work factor is over the limit of " +
+                                           std::to_string(most) + " " + unit);
+  }
+}
+
+void limit_work(const X509_ALGOR* scheme) {
+  if (OBJ_obj2nid(scheme->algorithm) != NID_pbes2) {
+    // PBES1 and the schemes of PKCS #12.
+    const auto pbe = parameters_of<PBEPARAM, PBEPARAM_free>(scheme, ASN1_ITEM_rptr(PBEPARAM));
+    limit(work_factor(pbe->iter), max_iterations, "iterations");
+    return;
+  }
+  const auto pbes2 = parameters_of<PBE2PARAM, PBE2PARAM_free>(scheme, ASN1_ITEM_rptr(PBE2PARAM));
+  const X509_ALGOR* kdf = pbes2->keyfunc;
+  if (OBJ_obj2nid(kdf->algorithm) == NID_id_pbkdf2) {
+    const auto pbkdf2 =
+        parameters_of<PBKDF2PARAM, PBKDF2PARAM_free>(kdf, ASN1_ITEM_rptr(PBKDF2PARAM));
+    limit(work_factor(pbkdf2->iter), max_iterations, "iterations");
+  } else if (OBJ_obj2nid(kdf->algorithm) == NID_id_scrypt) {
+    const auto scrypt =
+        parameters_of<SCRYPT_PARAMS, SCRYPT_PARAMS_free>(kdf, ASN1_ITEM_rptr(SCRYPT_PARAMS));
+    const std::uint64_t n = work_factor(scrypt->costParameter);
+    const std::uint64_t p = work_factor(scrypt->parallelizationParameter);
+    limit(p, max_scrypt_passes, "scrypt passes");
+    limit(128 * work_factor(scrypt->blockSize) * (n + p + 2), max_scrypt_memory, "bytes of memory");
+  } else {
+    throw_unsupported_scheme();
+  }
+}
+
+int password_length(std::string_view password) {
+  if (password.size() > max_password_size) {
+    throw error(error_code::too_large, "the password is longer than 64 KiB");
+  }
+  return static_cast<int>(password.size());
+}
+
+}  // namespace
+
+bool is_encrypted(byte_view der) {
+  return parse_der<X509_SIG>(ASN1_ITEM_rptr(X509_SIG), der) != nullptr;
+}
+
+// Not PKCS8_decrypt(), which does not tell an unknown scheme from a wrong password.
+key_file decrypt_private(byte_view der, const key_read_options& options) {
+  const error_queue_guard guard;
+  const auto info = parse_der<X509_SIG>(ASN1_ITEM_rptr(X509_SIG), der);
+  const X509_ALGOR* scheme = nullptr;
+  const ASN1_OCTET_STRING* encrypted = nullptr;
+  X509_SIG_get0(check(info.get(), "parse an encrypted key"), &scheme, &encrypted);
+  limit_work(scheme);
+  if (!options.password) {
+    throw error(error_code::password_needed, "the key is encrypted, and needs its password");
+  }
+
+  const std::string_view password = options.password->empty() ? "" : *options.password;
+  const owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> cipher(
+      check(EVP_CIPHER_CTX_new(), "decrypt a key"));
+  if (EVP_PBE_CipherInit_ex(scheme->algorithm, password.data(), password_length(password),
+                            scheme->parameter, cipher.get(), 0, options.context, nullptr) <= 0) {
+    throw_unsupported_scheme();
+  }
+  const byte_view ciphertext = contents(encrypted);
+  secret_bytes plain(ciphertext.size() + EVP_MAX_BLOCK_LENGTH);
+  int body = 0;
+  int tail = 0;
+  std::optional<key_file> file;
+  if (EVP_DecryptUpdate(cipher.get(), plain.data(), &body, ciphertext.data(),
+                        static_cast<int>(ciphertext.size())) > 0 &&
+      EVP_DecryptFinal_ex(cipher.get(), plain.data() + body, &tail) > 0) {
+    plain.resize(static_cast<std::size_t>(body) + static_cast<std::size_t>(tail));
+    file = decode_private(plain, options.context, foreign_key::report);
+  }
+  if (!file) throw error(error_code::wrong_password, "wrong password, or the key file is damaged");
+  file->encrypted = true;
+  return *file;
+}
+
+secret_bytes encrypt_private(byte_view der, std::string_view password, OSSL_LIB_CTX* context) {
+  constexpr auto action = "encrypt a key";
+  if (password.empty()) throw error(error_code::password_needed, "the password is empty");
+  const error_queue_guard guard;
+  const auto info = parse_der<PKCS8_PRIV_KEY_INFO>(ASN1_ITEM_rptr(PKCS8_PRIV_KEY_INFO), der);
+  const owned<EVP_CIPHER, EVP_CIPHER_free> cipher(
+      check(EVP_CIPHER_fetch(context, "AES-256-CBC", nullptr), action));
+  const owned<X509_SIG, X509_SIG_free> encrypted(
+      check(PKCS8_encrypt_ex(NID_hmacWithSHA256, cipher.get(), password.data(),
+                             password_length(password), nullptr, written_salt_size,
+                             written_iterations, check(info.get(), action), context, nullptr),
+            action));
+  return to_der(ASN1_ITEM_rptr(X509_SIG), encrypted.get());
+}
+
+}  // namespace lanekem::detail

@@ -1,0 +1,83 @@
+#include <optional>
+#include <utility>
+
+#include <lanekem/openssl/any_key.hpp>
+#include <lanekem/openssl/hybrid.hpp>
+
+#include "make_row.hpp"
+
+namespace lanekem {
+namespace {
+
+// Kem as a hybrid needs it, but running the code of its row instead of compiling it again.
+template <class Kem, const algorithm& Row>
+struct compiled : Kem {
+  template <class Key>
+  static std::optional<Key> if_valid(const auto& import) try {
+    return Key{import()};
+  } catch (const error& problem) {
+    if (problem.code() != error_code::invalid_key) throw;
+    return {};
+  }
+
+  struct public_key {
+    any_public_key key;
+
+    static auto from_bytes(byte_view ek) {
+      return if_valid<public_key>([&] { return any_public_key::from_bytes(Row, ek); });
+    }
+    [[nodiscard]] auto bytes() const { return key.bytes().first<Kem::public_key_size>(); }
+    [[nodiscard]] auto encapsulate_derand(byte_view m) const {
+      struct {
+        shared_secret secret;
+        Kem::ciphertext ciphertext;
+      } result;
+      key.encapsulate_derand(m, result.ciphertext, result.secret.writable_bytes());
+      return result;
+    }
+  };
+
+  struct private_key {
+    any_private_key key;
+
+    static private_key from_seed(byte_view seed) { return {any_private_key::from_seed(Row, seed)}; }
+    static auto from_bytes(byte_view dk) {
+      return if_valid<private_key>([&] { return any_private_key::from_bytes(Row, dk); });
+    }
+    [[nodiscard]] compiled::public_key public_key() const { return {key.public_key()}; }
+    [[nodiscard]] auto bytes() const {
+      secret<Kem::private_key_size> dk;
+      key.bytes(dk.writable_bytes());
+      return dk;
+    }
+    [[nodiscard]] shared_secret decapsulate(byte_view ct) const {
+      shared_secret shared;
+      key.decapsulate(ct, shared.writable_bytes());
+      return shared;
+    }
+  };
+};
+
+using compiled_768 = compiled<ml_kem_768, rows::ml_kem_768>;
+using compiled_1024 = compiled<ml_kem_1024, rows::ml_kem_1024>;
+
+// draft-ietf-tls-ecdhe-mlkem. Despite its name, the first has ML-KEM first.
+struct tls_x25519 : hybrid<compiled_768, x25519, share_order::kem_first, concatenated_secrets> {
+  static constexpr std::string_view name = "X25519MLKEM768";
+};
+struct tls_p256 : hybrid<compiled_768, p256, share_order::curve_first, concatenated_secrets> {
+  static constexpr std::string_view name = "SecP256r1MLKEM768";
+};
+struct tls_p384 : hybrid<compiled_1024, p384, share_order::curve_first, concatenated_secrets> {
+  static constexpr std::string_view name = "SecP384r1MLKEM1024";
+};
+
+}  // namespace
+
+constinit const algorithm rows::x_wing = detail::make_row<basic_x_wing<compiled_768>>(
+    "1.3.6.1.4.1.62253.25722", 0x647a, "MLKEM768-X25519");
+constinit const algorithm rows::x25519_ml_kem_768 = detail::make_row<tls_x25519>();
+constinit const algorithm rows::secp256r1_ml_kem_768 = detail::make_row<tls_p256>();
+constinit const algorithm rows::secp384r1_ml_kem_1024 = detail::make_row<tls_p384>();
+
+}  // namespace lanekem

@@ -1,0 +1,190 @@
+// Turns a KEM type into a row of the table.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include <lanekem/openssl/algorithm.hpp>
+
+#include "../checks.hpp"
+
+namespace lanekem::detail {
+
+// Lets make_shared() build a function's result in place: keys are too big to copy for nothing.
+template <class T>
+struct built_in_place {
+  explicit built_in_place(const auto& make) : value(make()) {}
+  T value;
+};
+
+template <class Make>
+auto share(const Make& make) {
+  return std::make_shared<built_in_place<decltype(make())>>(make);
+}
+
+template <class Kem>
+struct erased {
+  using in = erased_operations::in;
+  using out = erased_operations::out;
+  using public_key = Kem::public_key;
+  using private_key = Kem::private_key;
+
+  static constexpr bool is_hybrid = requires { typename Kem::curve; };
+
+  template <std::size_t N, class Byte>
+  static std::span<Byte, N> sized(Byte* bytes) {
+    return std::span<Byte, N>(bytes, N);
+  }
+  static auto as_ek(auto* bytes) { return sized<Kem::public_key_size>(bytes); }
+  static auto as_dk(auto* bytes) { return sized<Kem::private_key_size>(bytes); }
+  static auto as_ct(auto* bytes) { return sized<Kem::ciphertext_size>(bytes); }
+  static auto as_ss(auto* bytes) { return sized<Kem::shared_secret_size>(bytes); }
+  static auto as_m(in bytes) { return sized<Kem::encapsulation_seed_size>(bytes); }
+  static const public_key& as_public(const void* key) {
+    return *static_cast<const public_key*>(key);
+  }
+  static const private_key& as_private(const void* key) {
+    return *static_cast<const private_key*>(key);
+  }
+
+  template <std::size_t N>
+  static void store(const secret<N>& value, out destination) {
+    std::ranges::copy(value.bytes(), destination);
+  }
+
+  // Only hybrids take a library context.
+  static auto build(const auto& make, [[maybe_unused]] OSSL_LIB_CTX* context) {
+    if constexpr (is_hybrid) {
+      return share([&] { return make(context); });
+    } else {
+      return share(make);
+    }
+  }
+
+  static erased_public_key erase(auto owner, const public_key& key) {
+    return {std::shared_ptr<const void>(std::move(owner), &key), key.bytes().data()};
+  }
+
+  static erased_private_key erase(auto owner, const private_key& key) {
+    return {&key, erase(std::move(owner), key.public_key())};
+  }
+
+  static auto erase_if_valid(auto owner) {
+    const auto& key = owner->value;
+    return key ? erase(std::move(owner), *key) : decltype(erase(owner, *key)){};
+  }
+
+  static constexpr void add_byte_functions(erased_operations& code) {
+    code.check_public_key = [](in ek) { return Kem::check_public_key(as_ek(ek)); };
+    code.check_private_key = [](in dk) { return Kem::check_private_key(as_dk(dk)); };
+    code.keygen = [](in seed, out ek, out dk) {
+      if constexpr (is_hybrid) {
+        Kem::keygen_derand(sized<Kem::seed_size>(seed), as_ek(ek), as_dk(dk));
+      } else {
+        Kem::keygen_derand(sized<32>(seed), sized<32>(seed + 32), as_ek(ek), as_dk(dk));
+      }
+    };
+    code.encapsulate = [](in m, in ek, out ct, out ss) {
+      return Kem::encapsulate_derand(as_m(m), as_ek(ek), as_ct(ct), as_ss(ss));
+    };
+    code.decapsulate = [](in dk, in ct, out ss) {
+      return Kem::decapsulate(as_dk(dk), as_ct(ct), as_ss(ss));
+    };
+  }
+
+  static constexpr void add_key_objects(erased_operations& code) {
+    code.public_key_from_bytes = [](in ek, OSSL_LIB_CTX* context) {
+      const auto make = [&](auto... more) { return public_key::from_bytes(as_ek(ek), more...); };
+      return erase_if_valid(build(make, context));
+    };
+    code.private_key_from_bytes = [](in dk, OSSL_LIB_CTX* context) {
+      const auto make = [&](auto... more) { return private_key::from_bytes(as_dk(dk), more...); };
+      return erase_if_valid(build(make, context));
+    };
+    code.private_key_from_seed = [](in seed, OSSL_LIB_CTX* context) {
+      const auto make = [&](auto... more) {
+        return private_key::from_seed(sized<Kem::seed_size>(seed), more...);
+      };
+      auto owner = build(make, context);
+      const private_key& key = owner->value;
+      return erase(std::move(owner), key);
+    };
+    code.held_bytes = [](const void* key, out dk) { store(as_private(key).bytes(), dk); };
+    code.held_seed = [](const void* key, out destination) {
+      const auto seed = as_private(key).seed();
+      if (seed) store(*seed, destination);
+      return seed.has_value();
+    };
+    code.held_encapsulate = [](const void* key, in m, out ct, out ss) {
+      const auto result = as_public(key).encapsulate_derand(as_m(m));
+      std::ranges::copy(result.ciphertext, ct);
+      store(result.secret, ss);
+    };
+    code.held_decapsulate = [](const void* key, in ct, out ss) {
+      store(as_private(key).decapsulate(as_ct(ct)), ss);
+    };
+  }
+
+  static constexpr void add_long_keys(erased_operations& code) {
+    code.encapsulate_long = [](in m, in ek, out ct, byte_buffer shared) {
+      return Kem::encapsulate_long_derand(as_m(m), as_ek(ek), as_ct(ct), shared);
+    };
+    code.decapsulate_long = [](in dk, in ct, byte_buffer shared) {
+      return Kem::decapsulate_long(as_dk(dk), as_ct(ct), shared);
+    };
+    code.held_encapsulate_long = [](const void* key, in m, out ct, byte_buffer shared) {
+      std::ranges::copy(as_public(key).encapsulate_long_derand(as_m(m), shared), ct);
+    };
+    code.held_decapsulate_long = [](const void* key, in ct, byte_buffer shared) {
+      as_private(key).decapsulate_long(as_ct(ct), shared);
+    };
+  }
+
+  static constexpr void add_pke(erased_operations& code) {
+    using pke = Kem::pke;
+    code.pke_keygen = [](in seed, out pk, out sk) {
+      pke::keygen_derand(sized<algorithm::pke_seed_size>(seed), as_ek(pk),
+                         sized<pke::private_key_size>(sk));
+    };
+    code.pke_encrypt = [](in pk, in message, in coins, out ct) {
+      return pke::encrypt(as_ek(pk), sized<algorithm::pke_message_size>(message),
+                          sized<algorithm::pke_coins_size>(coins), as_ct(ct));
+    };
+    code.pke_decrypt = [](in sk, in ct, out message) {
+      pke::decrypt(sized<pke::private_key_size>(sk), as_ct(ct),
+                   sized<algorithm::pke_message_size>(message));
+    };
+  }
+};
+
+template <class Kem>
+constexpr algorithm make_row(std::string_view oid = "", std::uint16_t hpke_kem_id = 0,
+                             std::string_view alias = "") {
+  static_assert(std::max(Kem::seed_size, Kem::encapsulation_seed_size) <= max_seed_size);
+  algorithm row{.name = Kem::name,
+                .alias = alias,
+                .oid = oid,
+                .hpke_kem_id = hpke_kem_id,
+                .public_key_size = Kem::public_key_size,
+                .private_key_size = Kem::private_key_size,
+                .ciphertext_size = Kem::ciphertext_size,
+                .shared_secret_size = Kem::shared_secret_size,
+                .seed_size = Kem::seed_size,
+                .encapsulation_seed_size = Kem::encapsulation_seed_size,
+                .pke_private_key_size = 0,
+                .code = {}};
+  erased<Kem>::add_byte_functions(row.code);
+  erased<Kem>::add_key_objects(row.code);
+  if constexpr (Kem::has_long_keys) erased<Kem>::add_long_keys(row.code);
+  if constexpr (Kem::has_pke) {
+    erased<Kem>::add_pke(row.code);
+    row.pke_private_key_size = Kem::pke::private_key_size;
+  }
+  return row;
+}
+
+}  // namespace lanekem::detail
