@@ -1,0 +1,50 @@
+# `make` builds the firmware for each of KEMS, runs it under QEMU, and prints what it costs.
+# `make profile` shows which functions execute the instructions.
+
+KEMS ?= ml_kem_512 ml_kem_768 ml_kem_1024 kyber_512 kyber_768 kyber_1024
+INCLUDE ?= ../../include
+OUT ?= ../../build/firmware
+OPTIMISE ?= -O2
+
+COMPILE = arm-none-eabi-g++ -mcpu=cortex-m4 -mthumb $(OPTIMISE) -std=c++20 -I $(INCLUDE) \
+          -fno-exceptions -fno-rtti -fno-threadsafe-statics -ffunction-sections -fdata-sections \
+          -Wall -Wextra -Wpedantic -Wconversion -Werror $(CXXFLAGS)
+# No start-up files and no system calls: a use of the heap would not link.
+LINK = $(COMPILE) -nostartfiles -Wl,--gc-sections
+QEMU = qemu-system-arm -machine mps2-an386 -display none -serial none -monitor none \
+       -chardev file,id=console,path=/dev/stdout,append=on -semihosting-config chardev=console
+OPERATIONS = keygen encapsulate decapsulate
+SIZES = $$1 ~ /^\.(text|rodata|data|ARM.exidx)$$/ { flash += $$2 } \
+        $$1 ~ /^\.(data|bss)$$/ { ram += $$2 } \
+        END { printf "%31d bytes of flash%10d bytes of static data\n", flash, ram }
+
+.PHONY: report profile packages
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+report: $(KEMS:%=$(OUT)/%.txt)
+	@cat $^
+
+profile: $(KEMS:%=$(OUT)/%.elf)
+	@$(foreach firmware,$^,../../tests/cross/count-instructions --profile $(OPERATIONS) -- \
+	  $(QEMU) -kernel $(firmware) &&) true
+
+packages:
+	@../../tools/need gcc-arm-none-eabi libstdc++-arm-none-eabi-newlib qemu-system-arm
+	@mkdir -p $(OUT)
+
+$(OUT)/%.txt: $(OUT)/%.elf $(OUT)/%.alone
+	@$(QEMU) -icount shift=0 -kernel $< >$@ || { cat $@; false; }
+	@arm-none-eabi-size -A $(OUT)/$*.alone | awk '$(SIZES)' >>$@
+
+$(OUT)/%.elf: $(OUT)/%.o $(OUT)/board.o mps2.ld
+	@$(LINK) -T mps2.ld $(filter %.o,$^) -o $@
+
+$(OUT)/%.alone: $(OUT)/%.o
+	@$(LINK) -e keygen $(OPERATIONS:%=-u %) $< -o $@
+
+$(OUT)/board.o: board.cpp board.hpp Makefile | packages
+	@$(COMPILE) -c $< -o $@
+
+$(OUT)/%.o: main.cpp $(wildcard *.hpp) $(shell find $(INCLUDE) -type f) Makefile | packages
+	@$(COMPILE) -DKEM=$* -fstack-usage -c $< -o $@

@@ -1,0 +1,27 @@
+// The little that the example needs of its board: Arm's MPS2 with a Cortex-M4, as QEMU emulates it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+struct device;  // The firmware's own state.
+
+namespace board {
+
+// The firmware's own start. Its result becomes the emulator's exit status.
+bool run();
+
+// Both align their text to the right of `width` columns.
+void print(std::string_view text, std::size_t width = 0);
+void print(std::uint32_t number, std::size_t width = 0);
+
+struct cost {
+  bool failed;
+  std::uint32_t stack_bytes;
+  std::uint32_t instructions;  // To the nearest 40, and only under QEMU's -icount shift=0.
+};
+
+cost measure(bool (*operation)(device&), device& argument);
+
+}  // namespace board
