@@ -1,0 +1,97 @@
+// Included by kernels.cpp once for each backend, whose namespace it calls `isa`.
+
+class adapter final : public kernels {
+ public:
+  kernel_bounds bounds() const override {
+    constexpr std::int64_t product = isa::inner_product_bound<terms>;
+    return {isa::bound_after_ntt(model::q), product, isa::bound_after_inverse_ntt(product)};
+  }
+
+  int compress_bound(int d) const override {
+    return with_bits(d, []<unsigned D> { return static_cast<int>(isa::compress_bound<D>); });
+  }
+
+  bytes encode(const poly& f) const override {
+    bytes encoded(384);
+    isa::encode({narrow(f).values}, encoded.data());
+    return encoded;
+  }
+
+  bytes compress_and_encode(int d, const poly& f) const override {
+    return with_bits(d, [&]<unsigned D> {
+      bytes encoded(std::size_t{32} * D);
+      isa::writing_sink(encoded).put<D>({narrow(f).values});
+      return encoded;
+    });
+  }
+
+  bool compresses_to(int d, const poly& f, in encoded) const override {
+    isa::comparing_sink sink(encoded);
+    with_bits(d, [&]<unsigned D> { sink.put<D>({narrow(f).values}); });
+    return sink.mask_if_different() == 0;
+  }
+
+  poly decode_and_decompress(int d, in encoded) const override {
+    detail::coefficients f{};
+    with_bits(d, [&]<unsigned D> { isa::decode_and_decompress<D>(encoded.data(), f); });
+    return widen(f.values);
+  }
+
+  poly ntt(const poly& f) const override { return widen(isa::ntt({narrow(f).values}).values); }
+
+  poly inverse_ntt_times_128(const poly& f) const override {
+    return widen(isa::inverse_ntt({narrow(f).values}).values);
+  }
+
+  poly inner_product(in a, const vector& b, bool over_128) const override {
+    isa::operands<terms> prepared;
+    for (std::size_t j = 0; j < terms; ++j) {
+      prepared[j].assign({narrow(b[j]).values},
+                         over_128 ? isa::scale_for_inverse_ntt : isa::scale_to_stay_in_ntt);
+    }
+    detail::coefficients sum{};
+    return widen(isa::inner_product(isa::encoded_vector{a.data()}, prepared, {sum.values}).values);
+  }
+
+  poly sample_noise(int eta, in random) const override {
+    detail::coefficients f{};
+    eta == 2 ? isa::sample_noise<2>(random.data(), f) : isa::sample_noise<3>(random.data(), f);
+    return widen(f.values);
+  }
+
+  poly sample_uniform(int bits, in stream) const override {
+    detail::coefficients entry{};
+    const std::array<std::uint8_t, 32> unused_rho{};
+    detail::hash_job job = detail::xof(unused_rho, 0, 0, entry);
+    for (detail::xof_block block{}; !job.done; stream = stream.subspan(detail::xof_block::size)) {
+      if (stream.size() < detail::xof_block::size) throw std::runtime_error("the stream ran out");
+      std::ranges::copy(stream.first(detail::xof_block::size), block.bytes);
+      bits == 12 ? isa::sample_uniform_vartime<uniform_sampler::twelve_bit>(block, job)
+                 : isa::sample_uniform_vartime<uniform_sampler::sixteen_bit>(block, job);
+    }
+    return widen(entry.values);
+  }
+
+  std::vector<std::vector<int>> sample_in_lanes(
+      in rho, const std::vector<std::size_t>& counts) const override {
+    std::vector<std::vector<std::int16_t>> outputs;
+    std::vector<detail::hash_job> jobs;
+    detail::coefficients too_short{};
+    for (const std::size_t count : counts) {
+      detail::hash_job job = detail::xof(rho.first<32>(), 0, jobs.size(), too_short);
+      job.entry = outputs.emplace_back(count).data();
+      job.output_size = count;
+      jobs.push_back(job);
+    }
+    isa::keccak_hashes<uniform_sampler::twelve_bit> hashes;
+    hashes.start(jobs);
+    for (detail::hash_job& job : jobs) hashes.finish(job);
+
+    std::vector<std::vector<int>> widened;
+    widened.reserve(outputs.size());
+    for (const auto& output : outputs) widened.emplace_back(output.begin(), output.end());
+    return widened;
+  }
+};
+
+const adapter instance;

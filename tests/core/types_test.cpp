@@ -1,0 +1,102 @@
+// What the types promise, and the mistakes that must not compile. Each refusal stands beside the
+// right form of the same call, so that it cannot pass for another reason.
+
+#include <lanekem/kyber.hpp>
+#include <lanekem/ml_kem.hpp>
+#include <lanekem/sha3.hpp>
+#include <ranges>
+#include <type_traits>
+
+#include "core/fixture.hpp"
+
+namespace lanekem::test {
+namespace {
+
+using kem = ml_kem_768;
+template <std::size_t N>
+using buffer = std::array<std::uint8_t, N>;
+
+// Equal sizes, different secrets: versions do not mix.
+template <class A, class B>
+constexpr bool keys_mix =
+    std::is_constructible_v<typename A::public_key, typename B::public_key> ||
+    std::is_constructible_v<typename A::private_key, typename B::private_key> ||
+    requires(typename A::public_key a, typename B::public_key b) { a == b; };
+static_assert(keys_mix<kem, kem>);
+static_assert(!keys_mix<kem, ml_kem_ipd_768> && !keys_mix<kem, kyber_768>);
+static_assert(!keys_mix<kyber_768, kyber_r2_768> && !keys_mix<kem, ml_kem_512>);
+
+// No key exists unchecked or unseeded.
+static_assert(!std::is_default_constructible_v<kem::public_key>);
+static_assert(!std::is_default_constructible_v<kem::private_key>);
+static_assert(!std::is_constructible_v<kem::public_key, buffer<kem::public_key_size>>);
+
+template <class Generator>
+constexpr bool makes_keys = requires(Generator source) { kem::private_key::generate(source); };
+static_assert(makes_keys<system_random> && makes_keys<seeded_random>);
+static_assert(!makes_keys<std::mt19937> && !makes_keys<std::random_device>);
+static_assert(!makes_keys<void (*)(out)>, "a generator must be able to report its failure");
+
+template <class Secret>
+constexpr bool shows_bytes = requires { std::declval<Secret>().bytes(); };
+static_assert(shows_bytes<shared_secret&> && shows_bytes<const shared_secret&>);
+static_assert(!shows_bytes<shared_secret> && !shows_bytes<const shared_secret>);
+static_assert(!std::ranges::range<shared_secret> && !std::is_convertible_v<shared_secret&, in>);
+
+template <class First, class Second>
+constexpr bool encapsulates_into = requires(buffer<kem::public_key_size> ek, First a, Second b) {
+  { kem::encapsulate(ek, a, b) } noexcept;
+};
+static_assert(encapsulates_into<kem::ciphertext, buffer<32>>);
+static_assert(!encapsulates_into<buffer<32>, kem::ciphertext>);
+static_assert(!encapsulates_into<ml_kem_512::ciphertext, buffer<32>>);
+static_assert(!encapsulates_into<bytes, bytes>);
+
+template <class Ciphertext>
+constexpr bool decapsulates =
+    requires(kem::private_key key, Ciphertext ct) { key.decapsulate(ct); };
+static_assert(decapsulates<kem::ciphertext> && decapsulates<bytes>);
+static_assert(!decapsulates<ml_kem_512::ciphertext> && !decapsulates<shared_secret>);
+
+template <class Kem>
+constexpr bool offers_pke = requires { Kem::pke::message_size; };
+static_assert(offers_pke<kyber_768> && !offers_pke<kem>, "FIPS 203 forbids K-PKE on its own");
+
+template <class Kem>
+constexpr bool offers_long_keys =
+    requires(typename Kem::public_key peer, out key) { peer.encapsulate_long(key); };
+static_assert(offers_long_keys<kyber_768> && !offers_long_keys<kem>);
+
+TEST(secret, starts_as_zeros_and_compares_every_bit) {
+  const shared_secret zeros;
+  EXPECT_TRUE(is_zero(zeros.bytes()));
+  for (std::size_t bit = 0; bit < 256; ++bit) {
+    shared_secret other = zeros;
+    EXPECT_TRUE(other == zeros);
+    other.writable_bytes()[bit / 8] = static_cast<std::uint8_t>(1 << bit % 8);
+    EXPECT_FALSE(other == zeros) << bit;
+  }
+}
+
+TEST(equal_in_constant_time, sees_every_byte_at_every_length) {
+  for (std::size_t size = 1; size <= 130; ++size) {
+    const bytes data(size, 0x5a);
+    EXPECT_TRUE(equal_in_constant_time(data, bytes(data)));
+    EXPECT_FALSE(equal_in_constant_time(data, in(data).first(size - 1)));
+    for (std::size_t i = 0; i < size; ++i) {
+      bytes other = data;
+      other[i] ^= 0x80;
+      ASSERT_FALSE(equal_in_constant_time(data, other)) << size << ' ' << i;
+    }
+  }
+}
+
+TEST(wipe, clears_its_span_and_no_more) {
+  bytes data(7, 0xff);
+  wipe(out(data).subspan(1, 5));
+  wipe(out());
+  EXPECT_EQ(to_hex(data), "ff0000000000ff");
+}
+
+}  // namespace
+}  // namespace lanekem::test
