@@ -19,8 +19,10 @@ CLANG_PACKAGES = clang-19 libclang-rt-19-dev llvm-19
 demo:
 	@tools/need $(BUILD_PACKAGES)
 	cmake --preset demo --log-level=WARNING
-	cmake --build --preset demo
-	@examples/demo build/demo
+	cmake --build --preset demo --target key_exchange
+	build/demo/examples/key_exchange
+	cmake --build --preset demo --target lanekem_cli
+	examples/seal_a_file build/demo/src/cli
 
 test: configure
 	cmake --build --preset $(PRESET)

@@ -22,5 +22,5 @@ if(LANEKEM_SANITIZE)
 endif()
 
 # What a whole exchange needs in one constant expression.
-set(lanekem_constexpr_limits $<$<CXX_COMPILER_ID:GNU>:-fconstexpr-ops-limit=200000000>
-                             $<$<CXX_COMPILER_ID:Clang,AppleClang>:-fconstexpr-steps=50000000>)
+set(lanekem_constexpr_limits $<$<CXX_COMPILER_ID:GNU>:-fconstexpr-ops-limit=100000000>
+                             $<$<CXX_COMPILER_ID:Clang,AppleClang>:-fconstexpr-steps=10000000>)

@@ -112,6 +112,9 @@ TEST_P(every_pke, stays_inside_buffers_at_any_address) {
   }
 }
 
+// Sanitizers and unoptimised builds take many times the stack.
+#if defined(__OPTIMIZE__) && !defined(LANEKEM_SANITIZED)
+
 // Runs `work` on a painted stack, and returns how far down the paint was touched.
 std::size_t stack_depth(std::function<void()> work) {
   constexpr std::uint8_t paint = 0xc3;
@@ -173,6 +176,8 @@ TEST_P(every_kem, takes_at_most_24_kib_of_stack) {
     EXPECT_LE(depth, stack_limit) << name;
   }
 }
+
+#endif
 
 }  // namespace
 }  // namespace lanekem::test
