@@ -14,21 +14,47 @@
 #define LANEKEM_X86_64
 #include "isa/avx2.hpp"
 #include "isa/avx512.hpp"
+#elif defined(__AARCH64EL__) && defined(__ARM_NEON) && defined(__GNUC__)
+#define LANEKEM_AARCH64
+#include "isa/neon.hpp"
+#include "isa/neon_sha3.hpp"
+#if defined(__linux__)
+#include <sys/auxv.h>
+#elif defined(__APPLE__)
+#include <sys/sysctl.h>
+#endif
 #endif
 
 namespace lanekem::detail::inline LANEKEM_UNIT {
 
-enum class backend_id : std::uint8_t { portable, avx2, avx512 };
+// Of those that one CPU can run, the later is the faster.
+enum class backend_id : std::uint8_t { portable, avx2, avx512, neon, neon_sha3 };
 
-inline constexpr std::string_view backend_names[] = {"portable", "avx2", "avx512"};
+inline constexpr std::string_view backend_names[] = {"portable", "avx2", "avx512", "neon", "neon"};
 
 constexpr std::string_view name_of(backend_id id) noexcept {
   return backend_names[static_cast<std::size_t>(id)];
 }
 
-// The compiler's run-time library also checks that the operating system saves the registers.
+#if defined(LANEKEM_AARCH64)
+inline bool has_sha3_instructions() noexcept {
+#if defined(__ARM_FEATURE_SHA3)
+  return true;
+#elif defined(__linux__)
+  return (getauxval(AT_HWCAP) & HWCAP_SHA3) != 0;
+#elif defined(__APPLE__)
+  int has = 0;
+  std::size_t size = sizeof has;
+  return sysctlbyname("hw.optional.armv8_2_sha3", &has, &size, nullptr, 0) == 0 && has != 0;
+#else
+  return false;
+#endif
+}
+#endif
+
 inline bool can_run(backend_id id) noexcept {
 #if defined(LANEKEM_X86_64)
+  // The compiler's run-time library also checks that the operating system saves the registers.
   __builtin_cpu_init();
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
                     __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt");
@@ -38,25 +64,28 @@ inline bool can_run(backend_id id) noexcept {
            __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi") &&
            __builtin_cpu_supports("avx512vbmi2") && __builtin_cpu_supports("avx512vnni");
   }
+#elif defined(LANEKEM_AARCH64)
+  if (id == backend_id::neon) return true;
+  if (id == backend_id::neon_sha3) return has_sha3_instructions();
 #endif
   return id == backend_id::portable;
 }
 
-// The one that LANEKEM_BACKEND names if the CPU can run it, or else the last that it can.
+// The one that LANEKEM_BACKEND names if the CPU can run it, or else the fastest that it can.
 inline backend_id choose_backend() noexcept {
   const char* const requested = std::getenv("LANEKEM_BACKEND");
   backend_id best = backend_id::portable;
-  for (std::size_t i = 0; i < std::size(backend_names); ++i) {
+  for (std::size_t i = std::size(backend_names); i-- > 0;) {
     const auto id = static_cast<backend_id>(i);
     if (!can_run(id)) continue;
     if (requested != nullptr && name_of(id) == requested) return id;
-    best = id;
+    if (best == backend_id::portable) best = id;
   }
   return best;
 }
 
 inline backend_id active_backend() noexcept {
-#if defined(LANEKEM_X86_64)
+#if defined(LANEKEM_X86_64) || defined(LANEKEM_AARCH64)
   static const backend_id chosen = choose_backend();
   return chosen;
 #else
@@ -70,6 +99,9 @@ LANEKEM_INLINE inline auto visit_backend([[maybe_unused]] backend_id id, Visitor
 #if defined(LANEKEM_X86_64)
   if (id == backend_id::avx512) return visit(avx512::instruction_set{});
   if (id == backend_id::avx2) return visit(avx2::instruction_set{});
+#elif defined(LANEKEM_AARCH64)
+  if (id == backend_id::neon_sha3) return visit(neon_sha3::instruction_set{});
+  if (id == backend_id::neon) return visit(neon::instruction_set{});
 #endif
   return visit(portable::instruction_set{});
 }

@@ -1,0 +1,242 @@
+// The coefficients' primitives on AArch64, for neon.hpp and neon_sha3.hpp. portable.hpp says what
+// each does. A vector is two registers, which halves the cost of loops, loads and stores.
+#pragma once
+
+#include <arm_neon.h>
+
+#include "../prelude.hpp"
+#include "shuffle_tables.hpp"
+
+#define LANEKEM_PRIMITIVE LANEKEM_INLINE inline
+
+namespace lanekem::detail::inline LANEKEM_UNIT::neon_vectors {
+
+inline constexpr std::size_t stack_of_kernels = by_optimisation(4096, 98304);
+
+inline constexpr std::size_t width = 16;
+inline constexpr std::size_t segment_width = 8;
+
+struct vec {
+  int16x8_t first;
+  int16x8_t second;
+};
+
+// A product for each lane. Neighbours are added only when the sums are read.
+struct pair_sums {
+  int32x4_t quarters[4];
+};
+
+LANEKEM_PRIMITIVE vec splat(std::int16_t value) { return {vdupq_n_s16(value), vdupq_n_s16(value)}; }
+LANEKEM_PRIMITIVE vec load(const std::int16_t* from) {
+  return {vld1q_s16(from), vld1q_s16(from + 8)};
+}
+LANEKEM_PRIMITIVE void store(std::int16_t* to, vec a) {
+  vst1q_s16(to, a.first);
+  vst1q_s16(to + 8, a.second);
+}
+
+// GCC takes signed lanes not to overflow, so what must wrap is done on unsigned ones.
+LANEKEM_PRIMITIVE uint16x8_t as_unsigned(int16x8_t a) { return vreinterpretq_u16_s16(a); }
+LANEKEM_PRIMITIVE int16x8_t as_signed(uint16x8_t a) { return vreinterpretq_s16_u16(a); }
+
+#define LANEKEM_WRAPPING(operation)                                \
+  {as_signed(as_unsigned(a.first) operation as_unsigned(b.first)), \
+   as_signed(as_unsigned(a.second) operation as_unsigned(b.second))}
+
+LANEKEM_PRIMITIVE vec add(vec a, vec b) { return LANEKEM_WRAPPING(+); }
+LANEKEM_PRIMITIVE vec sub(vec a, vec b) { return LANEKEM_WRAPPING(-); }
+LANEKEM_PRIMITIVE vec mul_low(vec a, vec b) { return LANEKEM_WRAPPING(*); }
+
+#undef LANEKEM_WRAPPING
+
+LANEKEM_PRIMITIVE vec bit_and(vec a, vec b) { return {a.first & b.first, a.second & b.second}; }
+LANEKEM_PRIMITIVE vec bit_or(vec a, vec b) { return {a.first | b.first, a.second | b.second}; }
+LANEKEM_PRIMITIVE vec sign_mask(vec a) { return {a.first >> 15, a.second >> 15}; }
+
+// These two saturate if both factors are -2^15, which no constant here is.
+LANEKEM_PRIMITIVE vec mul_high(vec a, vec b) {
+  return {vqdmulhq_s16(a.first, b.first) >> 1, vqdmulhq_s16(a.second, b.second) >> 1};
+}
+LANEKEM_PRIMITIVE vec mul_high_rounded(vec a, vec b) {
+  return {vqrdmulhq_s16(a.first, b.first), vqrdmulhq_s16(a.second, b.second)};
+}
+
+template <unsigned Bits>
+LANEKEM_PRIMITIVE vec shift_left(vec a) {
+  return {as_signed(as_unsigned(a.first) << Bits), as_signed(as_unsigned(a.second) << Bits)};
+}
+template <unsigned Bits>
+LANEKEM_PRIMITIVE vec shift_right(vec a) {
+  return {as_signed(as_unsigned(a.first) >> Bits), as_signed(as_unsigned(a.second) >> Bits)};
+}
+
+LANEKEM_PRIMITIVE std::uint32_t any_bits(vec a) {
+  return vmaxvq_u16(as_unsigned(a.first | a.second));
+}
+
+LANEKEM_PRIMITIVE vec swap_neighbours(vec a) {
+  return {vrev32q_s16(a.first), vrev32q_s16(a.second)};
+}
+
+LANEKEM_PRIMITIVE void zip(int16x8_t& a, int16x8_t& b) {
+  const int32x4_t x = vreinterpretq_s32_s16(a);
+  const int32x4_t y = vreinterpretq_s32_s16(b);
+  a = vreinterpretq_s16_s32(vzip1q_s32(x, y));
+  b = vreinterpretq_s16_s32(vzip2q_s32(x, y));
+}
+LANEKEM_PRIMITIVE void zip(vec& a, vec& b) {
+  zip(a.first, b.first);
+  zip(a.second, b.second);
+}
+
+LANEKEM_PRIMITIVE void unzip(int16x8_t& a, int16x8_t& b) {
+  const int32x4_t x = vreinterpretq_s32_s16(a);
+  const int32x4_t y = vreinterpretq_s32_s16(b);
+  a = vreinterpretq_s16_s32(vuzp1q_s32(x, y));
+  b = vreinterpretq_s16_s32(vuzp2q_s32(x, y));
+}
+LANEKEM_PRIMITIVE void unzip(vec& a, vec& b) {
+  unzip(a.first, b.first);
+  unzip(a.second, b.second);
+}
+
+LANEKEM_PRIMITIVE void trade_segments(vec& a, vec& b) {
+  const int16x8_t traded = a.second;
+  a.second = b.first;
+  b.first = traded;
+}
+
+LANEKEM_PRIMITIVE pair_sums dot(vec a, vec b) {
+  return {{vmull_s16(vget_low_s16(a.first), vget_low_s16(b.first)),
+           vmull_high_s16(a.first, b.first),
+           vmull_s16(vget_low_s16(a.second), vget_low_s16(b.second)),
+           vmull_high_s16(a.second, b.second)}};
+}
+
+LANEKEM_PRIMITIVE pair_sums add_dot(pair_sums sums, vec a, vec b) {
+  return {{vmlal_s16(sums.quarters[0], vget_low_s16(a.first), vget_low_s16(b.first)),
+           vmlal_high_s16(sums.quarters[1], a.first, b.first),
+           vmlal_s16(sums.quarters[2], vget_low_s16(a.second), vget_low_s16(b.second)),
+           vmlal_high_s16(sums.quarters[3], a.second, b.second)}};
+}
+
+// The low and the high half of each sum, side by side.
+LANEKEM_PRIMITIVE vec add_neighbours(pair_sums sums) {
+  return {vreinterpretq_s16_s32(vpaddq_s32(sums.quarters[0], sums.quarters[1])),
+          vreinterpretq_s16_s32(vpaddq_s32(sums.quarters[2], sums.quarters[3]))};
+}
+
+LANEKEM_PRIMITIVE vec low_halves(pair_sums even, pair_sums odd) {
+  const vec a = add_neighbours(even);
+  const vec b = add_neighbours(odd);
+  return {vtrn1q_s16(a.first, b.first), vtrn1q_s16(a.second, b.second)};
+}
+LANEKEM_PRIMITIVE vec high_halves(pair_sums even, pair_sums odd) {
+  const vec a = add_neighbours(even);
+  const vec b = add_neighbours(odd);
+  return {vtrn2q_s16(a.first, b.first), vtrn2q_s16(a.second, b.second)};
+}
+
+// Bit fields. Each segment holds eight of them, which fill D bytes.
+
+LANEKEM_PRIMITIVE uint16x8_t shuffle(uint8x16_t bytes, const std::array<std::uint8_t, 16>& order) {
+  return vreinterpretq_u16_u8(vqtbl1q_u8(bytes, vld1q_u8(order.data())));
+}
+
+// Gives each lane two bytes of its field's, where the segment's bytes begin at `Start`.
+template <unsigned D, unsigned Start>
+inline constexpr auto field_bytes =
+    tabulate<std::uint8_t, 16>([](std::size_t i) { return Start + i / 2 * D / 8 + i % 2; });
+
+// `Offset` less the bit at which each field begins in its first byte. Negative shifts go right.
+template <unsigned D, int Offset>
+inline constexpr auto field_shifts =
+    tabulate<std::int16_t, 8>([](std::size_t i) { return Offset - static_cast<int>(i * D % 8); });
+
+template <unsigned D, unsigned Start>
+LANEKEM_PRIMITIVE int16x8_t unpack_segment(uint8x16_t bytes) {
+  uint16x8_t fields =
+      vshlq_u16(shuffle(bytes, field_bytes<D, Start>), vld1q_s16(field_shifts<D, 0>.data()));
+  if constexpr (D == 11) {  // The only fields that can touch three bytes.
+    fields |=
+        vshlq_u16(shuffle(bytes, field_bytes<D, Start + 1>), vld1q_s16(field_shifts<D, 8>.data()));
+  }
+  return as_signed(fields & vdupq_n_u16((1U << D) - 1));
+}
+
+template <unsigned D>
+LANEKEM_PRIMITIVE vec unpack(const std::uint8_t* bytes, std::size_t first) {
+  constexpr std::size_t size = std::size_t{2} * D;
+  bytes += first / 8 * D;
+  if constexpr (D == 16) {
+    return {vreinterpretq_s16_u8(vld1q_u8(bytes)), vreinterpretq_s16_u8(vld1q_u8(bytes + 16))};
+  } else if constexpr (size >= 16) {
+    return {unpack_segment<D, 0>(vld1q_u8(bytes)),
+            unpack_segment<D, 16 - D>(vld1q_u8(bytes + size - 16))};
+  } else if constexpr (size >= 8) {
+    const uint8x16_t head = vcombine_u8(vld1_u8(bytes), uint8x8_t{});
+    const uint8x16_t tail = vcombine_u8(vld1_u8(bytes + size - 8), uint8x8_t{});
+    return {unpack_segment<D, 0>(head), unpack_segment<D, 8 - D>(tail)};
+  } else {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes, size);
+    const uint8x16_t both = vreinterpretq_u8_u64(vdupq_n_u64(word));
+    return {unpack_segment<D, 0>(both), unpack_segment<D, D>(both)};
+  }
+}
+
+// Four fields at the bottom of each 64 bits. If D is odd, the second four begin in mid-byte.
+template <unsigned D>
+LANEKEM_PRIMITIVE uint8x16_t join_fours(int16x8_t a) {
+  const uint32x4_t ones = vreinterpretq_u32_s16(a);
+  const uint64x2_t twos = vreinterpretq_u64_u32(vsliq_n_u32(ones, ones >> 16, D));
+  const uint64x2_t fours = vsliq_n_u64(twos, twos >> 32, 2 * D);
+  return vreinterpretq_u8_u64(D % 2 == 0 ? fours : vshlq_u64(fours, int64x2_t{0, 4}));
+}
+
+// Where byte `Start + i` of the packed vector lies in its four groups of four fields. A byte that
+// two groups share is taken from the later one if `Late`.
+template <unsigned D, std::size_t Start, bool Late>
+inline constexpr auto packed_bytes = tabulate<std::uint8_t, 16>([](std::size_t i) {
+  const std::size_t place = Start + i;
+  const std::size_t group = (2 * place + (Late ? 1 : 0)) / D;
+  return 8 * group + place - group * D / 2;
+});
+
+template <unsigned D, std::size_t Start>
+LANEKEM_PRIMITIVE uint8x16_t gather_packed(uint8x16x2_t fours) {
+  const uint8x16_t early = vqtbl2q_u8(fours, vld1q_u8(packed_bytes<D, Start, false>.data()));
+  if constexpr (D % 2 == 0) return early;
+  return early | vqtbl2q_u8(fours, vld1q_u8(packed_bytes<D, Start, true>.data()));
+}
+
+template <unsigned D>
+LANEKEM_PRIMITIVE void pack(std::uint8_t* bytes, std::size_t first, vec a) {
+  constexpr std::size_t size = std::size_t{2} * D;
+  bytes += first / 8 * D;
+  const uint8x16x2_t fours{{join_fours<D>(a.first), join_fours<D>(a.second)}};
+  const uint8x16_t head = gather_packed<D, 0>(fours);
+  if constexpr (size > 16) {
+    vst1q_u8(bytes, head);
+    vst1q_u8(bytes + size - 16, gather_packed<D, size - 16>(fours));
+  } else {
+    std::memcpy(bytes, &head, size);
+  }
+}
+
+LANEKEM_PRIMITIVE std::int16_t* append_below_q_vartime(std::int16_t* to, int16x8_t a) {
+  // One sum gives the mask of the accepted lanes in its low byte, and their size in its high one.
+  constexpr uint16x8_t weights{0x201, 0x202, 0x204, 0x208, 0x210, 0x220, 0x240, 0x280};
+  const std::size_t sum = vaddlvq_u16(vcltq_s16(a, vdupq_n_s16(q)) & weights);
+  const uint8x16_t order = vld1q_u8(compactions.shuffles[sum & 0xff]);
+  vst1q_s16(to, vreinterpretq_s16_u8(vqtbl1q_u8(vreinterpretq_u8_s16(a), order)));
+  return reinterpret_cast<std::int16_t*>(reinterpret_cast<std::byte*>(to) + (sum >> 8));
+}
+
+LANEKEM_PRIMITIVE std::int16_t* append_below_q_vartime(std::int16_t* to, vec a) {
+  return append_below_q_vartime(append_below_q_vartime(to, a.first), a.second);
+}
+
+}  // namespace lanekem::detail::inline LANEKEM_UNIT::neon_vectors
+
+#undef LANEKEM_PRIMITIVE
