@@ -25,7 +25,7 @@ demo:
 	examples/seal_a_file build/demo/src/cli
 
 test: configure
-	cmake --build --preset $(PRESET)
+	cmake --build --preset $(PRESET) $(if $(TARGETS),--target $(TARGETS))
 	@rm -rf build/$(PRESET)/results
 	ctest --preset $(PRESET) --output-junit results/ctest.xml $(ARGS)
 	@tools/count-tests build/$(PRESET)

@@ -1,0 +1,74 @@
+"""Builds a program outside the checkout, in each way that docs/building.md offers."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
+
+
+def run(*command, **environment):
+    return subprocess.run(
+        command, env=os.environ | environment, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """An installation that was moved afterwards, so that no absolute path in it can work."""
+    directory = tmp_path_factory.mktemp("install")
+    run("cmake", "--install", os.environ["BUILD"], "--prefix", directory / "first")
+    return (directory / "first").rename(directory / "moved")
+
+
+def build_consumer(directory, *options):
+    source = shutil.copytree(HERE / "consumer", directory / "consumer")
+    run("cmake", "-G", "Ninja", "-S", source, "-B", directory / "build", *options)
+    run("cmake", "--build", directory / "build")
+    return directory / "build"
+
+
+def test_find_package(prefix, tmp_path):
+    build = build_consumer(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", "-DCOMPILED_TARGETS=ON")
+    assert run(build / "with_core") == "agreed\n"
+    assert run(build / "with_openssl") == "ML-KEM-768\n"
+
+
+def test_an_installed_core_needs_no_openssl(prefix, tmp_path):
+    options = [f"-DCMAKE_PREFIX_PATH={prefix}", "-DCMAKE_DISABLE_FIND_PACKAGE_OpenSSL=ON"]
+    run("cmake", "-G", "Ninja", "-S", HERE / "consumer", "-B", tmp_path, *options)
+    commands = run("ninja", "-C", tmp_path, "-t", "commands", "with_core")
+    assert f"{prefix}/include" in commands
+    assert "crypto" not in commands
+
+
+def test_fetch_content_gives_the_core_alone(tmp_path):
+    # A repository of the working tree, so that changes not yet committed are tested too.
+    repository = tmp_path / "lanekem"
+    for directory in "cmake", "include", "src":
+        shutil.copytree(ROOT / directory, repository / directory)
+    shutil.copy(ROOT / "CMakeLists.txt", repository)
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@example.org"]
+    for command in "init --initial-branch=main", "add .", "commit --no-gpg-sign --message=test":
+        run(*git, *command.split())
+
+    absent = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("OpenSSL", "GTest", "CLI11")]
+    build = build_consumer(tmp_path, f"-DLANEKEM_URL={repository.as_uri()}", *absent)
+    assert run(build / "with_core") == "agreed\n"
+
+    assert "CMAKE_BUILD_TYPE:STRING=\n" in (build / "CMakeCache.txt").read_text()
+    run("cmake", "--install", build, "--prefix", tmp_path / "installed")
+    assert not (tmp_path / "installed").exists()
+
+
+def test_pkg_config(prefix, tmp_path):
+    directory = next(prefix.rglob("lanekem.pc")).parent
+    flags = run("pkg-config", "--cflags", "--libs", "lanekem", PKG_CONFIG_PATH=str(directory))
+    source = shutil.copy(HERE / "consumer/with_core.cpp", tmp_path)
+    run(os.environ["CXX"], "-std=c++20", source, *shlex.split(flags), "-o", tmp_path / "program")
+    assert run(tmp_path / "program") == "agreed\n"

@@ -1,0 +1,56 @@
+"""What it costs a program to include the library, with the plainest command line."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+FLAGS = ["-std=c++20", "-O2", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"]
+ALLOCATOR = re.compile(r"\b(malloc|calloc|realloc|aligned_alloc|\w*memalign|mmap|operator new)\b")
+
+
+def output_of(*command):
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def build(source, directory):
+    output_of(os.environ["CXX"], *FLAGS, f"-I{ROOT}/include", source, "-o", directory / "program")
+    return directory / "program"
+
+
+def allocators_of(program):
+    return ALLOCATOR.findall(output_of("nm", "--undefined-only", "--demangle", program))
+
+
+def stripped_size(program):
+    output_of("strip", program, "-o", f"{program}.stripped")
+    return Path(f"{program}.stripped").stat().st_size
+
+
+@pytest.fixture(scope="module")
+def program(tmp_path_factory):
+    return build(Path(__file__).with_name("every_operation.cpp"), tmp_path_factory.mktemp("with"))
+
+
+@pytest.fixture(scope="module")
+def program_without_it(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("without")
+    (directory / "main.cpp").write_text("int* kept; int main() { kept = new int; }")
+    return build(directory / "main.cpp", directory)
+
+
+def test_it_runs(program):
+    assert subprocess.run([program], check=False).returncode == 0
+
+
+def test_it_links_to_no_allocator(program, program_without_it):
+    assert allocators_of(program_without_it) == ["operator new"]
+    assert allocators_of(program) == []
+
+
+def test_it_grows_by_at_most_150_kb(program, program_without_it):
+    growth = stripped_size(program) - stripped_size(program_without_it)
+    assert growth <= 150_000
