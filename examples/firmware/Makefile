@@ -18,7 +18,7 @@ SIZES = $$1 ~ /^\.(text|rodata|data|ARM.exidx)$$/ { flash += $$2 } \
         $$1 ~ /^\.(data|bss)$$/ { ram += $$2 } \
         END { printf "%31d bytes of flash%10d bytes of static data\n", flash, ram }
 
-.PHONY: report profile packages
+.PHONY: report profile board packages
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -28,6 +28,8 @@ report: $(KEMS:%=$(OUT)/%.txt)
 profile: $(KEMS:%=$(OUT)/%.elf)
 	@$(foreach firmware,$^,../../tests/cross/count-instructions --profile $(OPERATIONS) -- \
 	  $(QEMU) -kernel $(firmware) &&) true
+
+board: $(OUT)/board.o
 
 packages:
 	@../../tools/need gcc-arm-none-eabi libstdc++-arm-none-eabi-newlib qemu-system-arm

@@ -20,6 +20,14 @@
 #include <unistd.h>
 
 #include <cerrno>
+#elif defined(_WIN32)
+// RtlGenRandom, by its exported name. Unlike BCryptGenRandom it is in a library that every program
+// links by default, and declaring it here keeps <windows.h> and its macros from the user.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" unsigned char __stdcall SystemFunction036(void* buffer, unsigned long size);
+#if defined(_MSC_VER)
+#pragma comment(lib, "advapi32")
+#endif
 #endif
 
 namespace lanekem {
@@ -52,6 +60,10 @@ inline bool request_random(bytes_out<> bytes) noexcept {
 #elif defined(__unix__) || defined(__APPLE__)
 inline bool request_random(bytes_out<> bytes) noexcept {
   return getentropy(bytes.data(), bytes.size()) == 0;
+}
+#elif defined(_WIN32)
+inline bool request_random(bytes_out<> bytes) noexcept {
+  return SystemFunction036(bytes.data(), static_cast<unsigned long>(bytes.size())) != 0;
 }
 #else
 inline bool request_random(bytes_out<> /*bytes*/) noexcept { return false; }

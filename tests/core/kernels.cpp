@@ -49,6 +49,11 @@ namespace avx512 {
 namespace isa = detail::avx512;
 #include "core/kernels.inl"
 }  // namespace avx512
+#elif defined(LANEKEM_AARCH64)
+namespace neon {  // neon_sha3 differs from it in Keccak alone.
+namespace isa = detail::neon;
+#include "core/kernels.inl"
+}  // namespace neon
 #endif
 // NOLINTEND(readability-duplicate-include)
 
@@ -58,6 +63,8 @@ const kernels& kernels::active() {
 #if defined(LANEKEM_X86_64)
   if (backend() == "avx2") return avx2::instance;
   if (backend() == "avx512") return avx512::instance;
+#elif defined(LANEKEM_AARCH64)
+  if (backend() == "neon") return neon::instance;
 #endif
   if (backend() == "portable") return portable::instance;
   throw std::logic_error("the tests do not know this backend's kernels");

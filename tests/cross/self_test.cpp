@@ -1,0 +1,183 @@
+// Tests the core on whatever it is compiled for, with nothing but the standard library.
+//
+// Usage: self_test BACKEND [quick]      `quick` leaves out the known answers
+// Compile with -DSETS=ml_kem_768,kyber_512...
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstdio>
+#include <lanekem/kyber.hpp>
+#include <lanekem/ml_kem.hpp>
+#include <lanekem/sha3.hpp>
+#include <new>
+#include <span>
+#include <string_view>
+
+#include "../../examples/firmware/known_answers.hpp"
+#include "residue.hpp"
+
+#if defined(_WIN32)
+#include <windows.h>  // After the library, which must not clash with it.
+#else
+#include <sys/mman.h>
+#endif
+
+// The division scan must find this, or it does not understand the CPU.
+extern "C" unsigned planted_division(unsigned a, unsigned b) { return a / b; }
+
+namespace {
+
+int failures = 0;
+
+void expect(bool holds, std::string_view subject, const char* claim) {
+  if (holds) return;
+  std::printf("%.*s: it is not true that %s\n", static_cast<int>(subject.size()), subject.data(),
+              claim);
+  ++failures;
+}
+
+// Bytes that end where a page begins that cannot be touched.
+template <std::size_t Size>
+std::span<std::uint8_t, Size> guarded_bytes() {
+  constexpr std::size_t page = 65536;
+#if defined(_WIN32)
+  void* const pages = VirtualAlloc(nullptr, 2 * page, MEM_RESERVE, PAGE_NOACCESS);
+  VirtualAlloc(pages, page, MEM_COMMIT, PAGE_READWRITE);
+#else
+  void* const pages = mmap(nullptr, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(pages, page, PROT_READ | PROT_WRITE);
+#endif
+  return std::span<std::uint8_t, Size>(static_cast<std::uint8_t*>(pages) + page - Size, Size);
+}
+
+template <class Kem>
+struct tests {
+  static inline const auto seed = guarded_bytes<Kem::seed_size>();
+  static inline const auto m = guarded_bytes<Kem::encapsulation_seed_size>();
+  static inline const auto ek = guarded_bytes<Kem::public_key_size>();
+  static inline const auto dk = guarded_bytes<Kem::private_key_size>();
+  static inline const auto ct = guarded_bytes<Kem::ciphertext_size>();
+  static inline const auto sent = guarded_bytes<Kem::shared_secret_size>();
+  static inline const auto received = guarded_bytes<Kem::shared_secret_size>();
+
+  static void expect(bool holds, const char* claim) { ::expect(holds, Kem::name, claim); }
+
+  static void keygen() {
+    Kem::keygen_derand(seed.template first<32>(), seed.template last<32>(), ek, dk);
+  }
+  static void encapsulate() { expect(Kem::encapsulate_derand(m, ek, ct, sent), "ek is taken"); }
+  static void decapsulate() { expect(Kem::decapsulate(dk, ct, received), "dk is taken"); }
+
+  static void exchange(auto&& generator) {
+    expect(generator(seed) && generator(m), "the generator works");
+    keygen();
+    encapsulate();
+    decapsulate();
+    expect(std::ranges::equal(sent, received), "both sides get the same secret");
+  }
+
+  static void fresh_exchange() { exchange(lanekem::system_random{}); }
+
+  static void gives_the_known_answers() {
+    lanekem::shake128 inputs;
+    lanekem::shake128 outputs;
+    for (int i = 0; i < known_answers::cases; ++i) {
+      exchange([&](std::span<std::uint8_t> bytes) { return inputs.squeeze(bytes), true; });
+      outputs.update(ek).update(dk).update(ct).update(sent);
+      inputs.squeeze(ct);
+      decapsulate();
+      outputs.update(received);
+    }
+    expect(known_answers::match(Kem::name, outputs), "it gives the known answers");
+  }
+
+  static void key_objects_agree_with_spans() {
+    fresh_exchange();
+    const auto key = Kem::private_key::from_seed(seed);
+    const auto peer = Kem::public_key::from_bytes(ek);
+    expect(peer == key.public_key(), "a key object has the same public key");
+    const auto [secret, ciphertext] = peer.value().encapsulate_derand(m);
+    expect(std::ranges::equal(ciphertext, ct) && std::ranges::equal(secret.bytes(), sent),
+           "a key object encapsulates the same");
+    expect(key.decapsulate(ct) == secret, "a key object decapsulates the same");
+  }
+
+  // Most of these changes are too small to alter the message, so only the comparison sees them.
+  static void notices_changes_across_the_ciphertext(std::size_t stride) {
+    fresh_exchange();
+    for (std::size_t i = 0; i < ct.size(); i += stride) {
+      std::uint8_t& byte = ct[ct.size() - 1 - i];
+      byte ^= 1;
+      decapsulate();
+      byte ^= 1;
+      expect(!std::ranges::equal(sent, received), "a changed ciphertext is rejected");
+    }
+  }
+
+  static void refuses_q_anywhere_in_a_public_key() {
+    constexpr unsigned q = 3329;
+    for (std::size_t i = 0; i + 32 < ek.size(); i += 3) {
+      for (const unsigned pair : {q, q << 12, (q - 1) << 12 | (q - 1)}) {
+        std::ranges::fill(ek, 0);
+        for (unsigned j = 0; j < 3; ++j) ek[i + j] = static_cast<std::uint8_t>(pair >> (8 * j));
+        expect(Kem::check_public_key(ek) == (pair != q && pair != q << 12),
+               "the modulus check refuses q and takes q - 1");
+      }
+    }
+  }
+
+  template <void (*Operation)()>
+  static void leaves_nothing(const char* claim) {
+    expect(!residue::depends_on_secrets(fresh_exchange, Operation), claim);
+#if defined(__aarch64__)
+    expect(!residue::depends_on_secrets(fresh_exchange, residue::and_spill_registers<Operation>),
+           "the registers are wiped");
+#endif
+  }
+
+  static void leaves_a_secret() {
+    volatile std::uint8_t copy[8];
+    std::copy_n(sent.begin(), sizeof copy, copy);
+  }
+
+  static void run(bool quick) {
+    if (!quick) gives_the_known_answers();
+    key_objects_agree_with_spans();
+    notices_changes_across_the_ciphertext(quick ? 301 : 17);
+    refuses_q_anywhere_in_a_public_key();
+    leaves_nothing<keygen>("key generation wipes its stack");
+    leaves_nothing<encapsulate>("encapsulation wipes its stack");
+    leaves_nothing<decapsulate>("decapsulation wipes its stack");
+    expect(residue::depends_on_secrets(fresh_exchange, leaves_a_secret),
+           "a secret left on the stack is found");
+  }
+};
+
+void system_generator_fills_long_requests() {
+  std::array<std::uint64_t, 100> words{};
+  expect(lanekem::system_random{}({reinterpret_cast<std::uint8_t*>(words.data()), sizeof words}),
+         "system_random", "it succeeds");
+  std::ranges::sort(words);
+  expect(words.front() != 0 && std::ranges::adjacent_find(words) == words.end(), "system_random",
+         "all its words differ");
+}
+
+template <class... Kems>
+void run_each(bool quick) {
+  (tests<Kems>::run(quick), ...);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace lanekem;  // NOLINT(google-build-using-namespace)
+  if (argc < 2) return 2;
+
+  // backend() has one name for both kinds of NEON.
+  const bool sha3 = detail::active_backend() == detail::backend_id::neon_sha3;
+  expect((sha3 ? "neon+sha3" : backend()) == argv[1], argv[1], "it is the backend in use");
+  system_generator_fills_long_requests();
+  run_each<SETS>(argc > 2);
+  return failures == 0 ? 0 : 1;
+}
