@@ -69,6 +69,9 @@ LANEKEM_NOINLINE void keccak_permute(std::uint64_t* words) {
   LANEKEM_UNROLL
   for (std::size_t i = 0; i < keccak_words; ++i) __builtin_memcpy(&a[i], words + 2 * i, 16);
 
+#if !defined(__clang__)  // In a loop GCC spills, and in a straight line Clang does.
+  LANEKEM_UNROLL
+#endif
   for (std::size_t round = 0; round < keccak_rounds; ++round) {
     Word parity[5];
     LANEKEM_UNROLL

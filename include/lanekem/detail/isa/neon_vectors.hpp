@@ -15,6 +15,7 @@ inline constexpr std::size_t stack_of_kernels = by_optimisation(4096, 98304);
 
 inline constexpr std::size_t width = 16;
 inline constexpr std::size_t segment_width = 8;
+inline constexpr std::size_t block_vectors = 8;
 
 struct vec {
   int16x8_t first;
@@ -44,13 +45,21 @@ LANEKEM_PRIMITIVE int16x8_t as_signed(uint16x8_t a) { return vreinterpretq_s16_u
    as_signed(as_unsigned(a.second) operation as_unsigned(b.second))}
 
 LANEKEM_PRIMITIVE vec add(vec a, vec b) { return LANEKEM_WRAPPING(+); }
-LANEKEM_PRIMITIVE vec sub(vec a, vec b) { return LANEKEM_WRAPPING(-); }
 LANEKEM_PRIMITIVE vec mul_low(vec a, vec b) { return LANEKEM_WRAPPING(*); }
+
+LANEKEM_PRIMITIVE vec sub(vec a, vec b) {
+  vec difference = LANEKEM_WRAPPING(-);
+  // Or the compiler regroups a butterfly's sums, and loses its multiply-and-subtract.
+  asm("" : "+w"(difference.first));
+  asm("" : "+w"(difference.second));
+  return difference;
+}
 
 #undef LANEKEM_WRAPPING
 
 LANEKEM_PRIMITIVE vec bit_and(vec a, vec b) { return {a.first & b.first, a.second & b.second}; }
 LANEKEM_PRIMITIVE vec bit_or(vec a, vec b) { return {a.first | b.first, a.second | b.second}; }
+LANEKEM_PRIMITIVE vec bit_xor(vec a, vec b) { return {a.first ^ b.first, a.second ^ b.second}; }
 LANEKEM_PRIMITIVE vec sign_mask(vec a) { return {a.first >> 15, a.second >> 15}; }
 
 // These two saturate if both factors are -2^15, which no constant here is.
@@ -72,6 +81,11 @@ LANEKEM_PRIMITIVE vec shift_right(vec a) {
 
 LANEKEM_PRIMITIVE std::uint32_t any_bits(vec a) {
   return vmaxvq_u16(as_unsigned(a.first | a.second));
+}
+
+LANEKEM_PRIMITIVE vec count_ones(vec a) {
+  return {vreinterpretq_s16_u8(vcntq_u8(vreinterpretq_u8_s16(a.first))),
+          vreinterpretq_s16_u8(vcntq_u8(vreinterpretq_u8_s16(a.second)))};
 }
 
 LANEKEM_PRIMITIVE vec swap_neighbours(vec a) {
@@ -139,8 +153,14 @@ LANEKEM_PRIMITIVE vec high_halves(pair_sums even, pair_sums odd) {
 
 // Bit fields. Each segment holds eight of them, which fill D bytes.
 
-LANEKEM_PRIMITIVE uint16x8_t shuffle(uint8x16_t bytes, const std::array<std::uint8_t, 16>& order) {
-  return vreinterpretq_u16_u8(vqtbl1q_u8(bytes, vld1q_u8(order.data())));
+LANEKEM_PRIMITIVE uint8x16_t load(const std::array<std::uint8_t, 16>& table) {
+  return vld1q_u8(table.data());
+}
+
+// Shuffles the bytes, then shifts each lane by its own count.
+LANEKEM_PRIMITIVE uint16x8_t align_fields(uint8x16_t bytes, const std::array<std::uint8_t, 16>& order,
+                                          const std::array<std::int16_t, 8>& shifts) {
+  return vshlq_u16(vreinterpretq_u16_u8(vqtbl1q_u8(bytes, load(order))), vld1q_s16(shifts.data()));
 }
 
 // Gives each lane two bytes of its field's, where the segment's bytes begin at `Start`.
@@ -155,11 +175,9 @@ inline constexpr auto field_shifts =
 
 template <unsigned D, unsigned Start>
 LANEKEM_PRIMITIVE int16x8_t unpack_segment(uint8x16_t bytes) {
-  uint16x8_t fields =
-      vshlq_u16(shuffle(bytes, field_bytes<D, Start>), vld1q_s16(field_shifts<D, 0>.data()));
+  uint16x8_t fields = align_fields(bytes, field_bytes<D, Start>, field_shifts<D, 0>);
   if constexpr (D == 11) {  // The only fields that can touch three bytes.
-    fields |=
-        vshlq_u16(shuffle(bytes, field_bytes<D, Start + 1>), vld1q_s16(field_shifts<D, 8>.data()));
+    fields |= align_fields(bytes, field_bytes<D, Start + 1>, field_shifts<D, 8>);
   }
   return as_signed(fields & vdupq_n_u16((1U << D) - 1));
 }
@@ -185,56 +203,64 @@ LANEKEM_PRIMITIVE vec unpack(const std::uint8_t* bytes, std::size_t first) {
   }
 }
 
-// Four fields at the bottom of each 64 bits. If D is odd, the second four begin in mid-byte.
-template <unsigned D>
-LANEKEM_PRIMITIVE uint8x16_t join_fours(int16x8_t a) {
-  const uint32x4_t ones = vreinterpretq_u32_s16(a);
-  const uint64x2_t twos = vreinterpretq_u64_u32(vsliq_n_u32(ones, ones >> 16, D));
-  const uint64x2_t fours = vsliq_n_u64(twos, twos >> 32, 2 * D);
-  return vreinterpretq_u8_u64(D % 2 == 0 ? fours : vshlq_u64(fours, int64x2_t{0, 4}));
-}
-
-// Where byte `Start + i` of the packed vector lies in its four groups of four fields. A byte that
-// two groups share is taken from the later one if `Late`.
-template <unsigned D, std::size_t Start, bool Late>
+// Where a segment's D bytes lie in its low and high 64 bits, which hold four fields each. If D is
+// odd, both have a share in the middle byte, which is taken from the `High` ones or not.
+template <unsigned D, bool High>
 inline constexpr auto packed_bytes = tabulate<std::uint8_t, 16>([](std::size_t i) {
-  const std::size_t place = Start + i;
-  const std::size_t group = (2 * place + (Late ? 1 : 0)) / D;
-  return 8 * group + place - group * D / 2;
+  return i < (D + (High ? 0 : 1)) / 2 ? i : 8 + i - D / 2;
 });
 
-template <unsigned D, std::size_t Start>
-LANEKEM_PRIMITIVE uint8x16_t gather_packed(uint8x16x2_t fours) {
-  const uint8x16_t early = vqtbl2q_u8(fours, vld1q_u8(packed_bytes<D, Start, false>.data()));
-  if constexpr (D % 2 == 0) return early;
-  return early | vqtbl2q_u8(fours, vld1q_u8(packed_bytes<D, Start, true>.data()));
+template <unsigned D>
+LANEKEM_PRIMITIVE uint8x16_t pack_segment(int16x8_t a) {
+  const uint32x4_t ones = vreinterpretq_u32_s16(a);
+  const uint64x2_t twos = vreinterpretq_u64_u32(vsliq_n_u32(ones, ones >> 16, D));
+  uint64x2_t fours = vsliq_n_u64(twos, twos >> 32, 2 * D);
+  if constexpr (D % 2 == 1) fours = vshlq_u64(fours, int64x2_t{0, 4});
+  const uint8x16_t bytes = vreinterpretq_u8_u64(fours);
+  const uint8x16_t packed = vqtbl1q_u8(bytes, load(packed_bytes<D, false>));
+  return D % 2 == 0 ? packed : packed | vqtbl1q_u8(bytes, load(packed_bytes<D, true>));
 }
 
 template <unsigned D>
 LANEKEM_PRIMITIVE void pack(std::uint8_t* bytes, std::size_t first, vec a) {
   constexpr std::size_t size = std::size_t{2} * D;
   bytes += first / 8 * D;
-  const uint8x16x2_t fours{{join_fours<D>(a.first), join_fours<D>(a.second)}};
-  const uint8x16_t head = gather_packed<D, 0>(fours);
+  const uint8x16_t head = pack_segment<D>(a.first);
+  const uint8x16_t tail = pack_segment<D>(a.second);
+  const uint8x16_t head_at_top = vextq_u8(head, head, D);
   if constexpr (size > 16) {
     vst1q_u8(bytes, head);
-    vst1q_u8(bytes + size - 16, gather_packed<D, size - 16>(fours));
+    vst1q_u8(bytes + size - 16, vextq_u8(head_at_top, tail, D));
   } else {
-    std::memcpy(bytes, &head, size);
+    const uint8x16_t both = vextq_u8(head_at_top, tail, 16 - D);
+    std::memcpy(bytes, &both, size);
   }
 }
 
-LANEKEM_PRIMITIVE std::int16_t* append_below_q_vartime(std::int16_t* to, int16x8_t a) {
-  // One sum gives the mask of the accepted lanes in its low byte, and their size in its high one.
+// For each segment, one sum: the mask of the marked lanes in its low byte, and their size above it.
+struct lane_marks {
+  std::size_t first;
+  std::size_t second;
+};
+
+LANEKEM_PRIMITIVE lane_marks mark_below_q(vec a) {
   constexpr uint16x8_t weights{0x201, 0x202, 0x204, 0x208, 0x210, 0x220, 0x240, 0x280};
-  const std::size_t sum = vaddlvq_u16(vcltq_s16(a, vdupq_n_s16(q)) & weights);
-  const uint8x16_t order = vld1q_u8(compactions.shuffles[sum & 0xff]);
+  return {vaddlvq_u16(vcltq_s16(a.first, vdupq_n_s16(q)) & weights),
+          vaddlvq_u16(vcltq_s16(a.second, vdupq_n_s16(q)) & weights)};
+}
+
+LANEKEM_PRIMITIVE std::int16_t* append_segment(std::int16_t* to, int16x8_t a, std::size_t marks) {
+  const uint8x16_t order = vld1q_u8(compactions.shuffles[marks & 0xff]);
   vst1q_s16(to, vreinterpretq_s16_u8(vqtbl1q_u8(vreinterpretq_u8_s16(a), order)));
-  return reinterpret_cast<std::int16_t*>(reinterpret_cast<std::byte*>(to) + (sum >> 8));
+  return reinterpret_cast<std::int16_t*>(reinterpret_cast<std::byte*>(to) + (marks >> 8));
+}
+
+LANEKEM_PRIMITIVE std::int16_t* append_marked_vartime(std::int16_t* to, vec a, lane_marks marks) {
+  return append_segment(append_segment(to, a.first, marks.first), a.second, marks.second);
 }
 
 LANEKEM_PRIMITIVE std::int16_t* append_below_q_vartime(std::int16_t* to, vec a) {
-  return append_below_q_vartime(append_below_q_vartime(to, a.first), a.second);
+  return append_marked_vartime(to, a, mark_below_q(a));
 }
 
 }  // namespace lanekem::detail::inline LANEKEM_UNIT::neon_vectors
