@@ -1,0 +1,199 @@
+// How a batch is spread over threads. batch.hpp says what is done to each item.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <mutex>
+#include <span>
+#include <system_error>
+#include <thread>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#ifdef __linux__
+#include <sched.h>
+#endif
+
+#include "../random.hpp"
+#include "../secret.hpp"
+#include "compiler.hpp"
+
+namespace lanekem {
+
+// The number of cores that the calling thread, and so the threads that it starts, may run on.
+LANEKEM_PER_UNIT [[nodiscard]] inline unsigned available_cores() noexcept {
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+    return static_cast<unsigned>(CPU_COUNT(&allowed));
+  }
+#endif
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+struct batch_options {
+  // The most threads to use, the caller's included; 0 means available_cores().
+  unsigned threads = 0;
+  // Called on the caller's thread every few dozen items. It stops the batch by throwing.
+  std::function<void(std::size_t items_done)> progress{};
+};
+
+namespace detail::inline LANEKEM_UNIT {
+
+// One batch call. Threads claim chunks of items until none is left or one of them has failed.
+//
+// `item(index, seed)` does one item with `seed_size` fresh bytes from `generator`, and returns
+// false for a bad key. `secrets` is the secret output of all the items.
+template <class Generator, class Item>
+class batch_run {
+ public:
+  batch_run(std::size_t count, std::span<std::uint8_t> secrets, std::size_t secret_size,
+            Generator& generator, std::size_t seed_size, Item item, const batch_options& options)
+      : count_(count),
+        secrets_(secrets),
+        secret_size_(secret_size),
+        generator_(generator),
+        seed_size_(seed_size),
+        item_(std::move(item)),
+        options_(options),
+        threads_(thread_count(count, options.threads)) {}
+
+  // Returns the indices of the bad keys, in order.
+  std::vector<std::size_t> finish() && {
+    std::vector<std::thread> helpers;
+    guarded([&] {
+      start(helpers);
+      work(options_.progress);
+    });
+    for (auto& helper : helpers) helper.join();
+
+    if (failure_) {
+      wipe(secrets_.first(claimed_ * secret_size_));
+      std::rethrow_exception(failure_);
+    }
+    std::ranges::sort(bad_keys_);
+    return std::move(bad_keys_);
+  }
+
+ private:
+  // Starting a thread costs as much as 10 to 20 items.
+  static constexpr std::size_t least_items_per_thread = 32;
+  // Enough to make a lock and a system call per chunk negligible, and few enough to stop soon.
+  static constexpr std::size_t max_chunk = 32;
+  static constexpr std::size_t seed_capacity = max_chunk * 64;
+
+  struct chunk {
+    std::size_t first = 0;
+    std::size_t size = 0;
+    std::size_t done_before = 0;  // by all threads
+  };
+
+  // A thread's seeds for one chunk.
+  class seed_buffer {
+   public:
+    seed_buffer() {}  // NOLINT(modernize-use-equals-default): a small batch touches little of it
+    seed_buffer(const seed_buffer&) = delete;
+    seed_buffer& operator=(const seed_buffer&) = delete;
+    ~seed_buffer() { wipe(std::span(bytes_).first(used_)); }
+
+    std::span<std::uint8_t> part(std::size_t offset, std::size_t size) {
+      used_ = std::max(used_, offset + size);
+      return std::span(bytes_).subspan(offset, size);
+    }
+
+   private:
+    std::array<std::uint8_t, seed_capacity> bytes_;
+    std::size_t used_ = 0;
+  };
+
+  static std::size_t thread_count(std::size_t count, unsigned limit) {
+    const std::size_t worthwhile = count / least_items_per_thread;
+    if (worthwhile < 2) return 1;
+    return std::min<std::size_t>(worthwhile, limit != 0 ? limit : available_cores());
+  }
+
+  void start(std::vector<std::thread>& helpers) {
+    try {
+      while (helpers.size() + 1 < threads_) {
+        helpers.emplace_back([this] { guarded([this] { work(nullptr); }); });
+      }
+    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+      // The process may have no more threads. Those that it has do the whole batch.
+    }
+  }
+
+  void guarded(const auto& action) noexcept {
+    try {
+      action();
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      if (!failure_) failure_ = std::current_exception();
+    }
+  }
+
+  void work(const std::function<void(std::size_t)>& progress) {
+    seed_buffer seeds;
+    for (chunk mine = claim(0, seeds); mine.size != 0; mine = claim(mine.size, seeds)) {
+      if (progress) progress(mine.done_before);
+      for (std::size_t i = 0; i < mine.size; ++i) {
+        if (!item_(mine.first + i, seeds.part(i * seed_size_, seed_size_))) refuse(mine.first + i);
+      }
+    }
+  }
+
+  chunk claim(std::size_t just_done, seed_buffer& seeds) {
+    std::unique_lock lock(mutex_, std::defer_lock);
+    if (threads_ > 1) lock.lock();
+    done_ += just_done;
+    if (failure_ || claimed_ == count_) return {};
+
+    // Chunks shrink towards the end, so that the threads finish together.
+    const std::size_t left = count_ - claimed_;
+    const std::size_t share = threads_ > 1 ? left / (2 * threads_) + 1 : left;
+    chunk mine{claimed_, std::min(share, max_chunk), done_};
+    if (mine.size * seed_size_ > seed_capacity) mine.size = seed_capacity / seed_size_;
+    claimed_ += mine.size;
+
+    // A caller's generator stays under the lock: it need not be thread-safe, and item i gets the
+    // bytes that the i-th single call would.
+    if (std::same_as<std::remove_cv_t<Generator>, system_random> && lock) lock.unlock();
+    if (seed_size_ != 0) draw(generator_, seeds.part(0, mine.size * seed_size_));
+    return mine;
+  }
+
+  // A caller who overlooks the report must not be left with a secret that others can guess.
+  void refuse(std::size_t index) {
+    const system_random random;
+    draw(random, secrets_.subspan(index * secret_size_, secret_size_));
+    const std::scoped_lock lock(mutex_);
+    bad_keys_.push_back(index);
+  }
+
+  static void draw(auto& generator, std::span<std::uint8_t> out) {
+    if (!generator(out)) throw random_error();
+  }
+
+  const std::size_t count_;
+  const std::span<std::uint8_t> secrets_;
+  const std::size_t secret_size_;
+  Generator& generator_;
+  const std::size_t seed_size_;
+  const Item item_;
+  const batch_options& options_;
+  const std::size_t threads_;
+
+  std::mutex mutex_;  // guards the rest
+  std::size_t claimed_ = 0;
+  std::size_t done_ = 0;
+  std::vector<std::size_t> bad_keys_;
+  std::exception_ptr failure_;
+};
+
+}  // namespace detail::inline LANEKEM_UNIT
+}  // namespace lanekem

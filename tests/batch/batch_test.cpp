@@ -1,0 +1,305 @@
+#include <gtest/gtest.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <set>
+#include <stdexcept>
+#include <thread>
+#include <vector>
+
+#include <lanekem/batch.hpp>
+#include <lanekem/ml_kem.hpp>
+#include <lanekem/openssl/any_key.hpp>
+#include <lanekem/sha3.hpp>
+
+namespace lanekem {
+namespace {
+
+using bytes = std::vector<std::uint8_t>;
+using indices = std::vector<std::size_t>;
+
+const algorithm& row = rows::ml_kem_512;
+
+seeded_random stream(std::uint8_t label) {
+  return seeded_random(std::array<std::uint8_t, 32>{label});
+}
+
+bytes pseudorandom(std::uint8_t label, std::size_t size) {
+  bytes result(size);
+  EXPECT_TRUE(stream(label)(result));
+  return result;
+}
+
+// The outputs of `count` exchanges.
+struct outputs {
+  outputs(const algorithm& kem, std::size_t count)
+      : kem(&kem),
+        count(count),
+        eks(count * kem.public_key_size),
+        dks(count * kem.private_key_size),
+        cts(count * kem.ciphertext_size),
+        secrets(count * kem.shared_secret_size) {}
+
+  byte_buffer item(bytes& all, std::size_t i) const {
+    return byte_buffer(all).subspan(i * (all.size() / count), all.size() / count);
+  }
+  bool operator==(const outputs&) const = default;
+
+  const algorithm* kem;
+  std::size_t count;
+  bytes eks, dks, cts, secrets;
+};
+
+// Key seeds come from stream 1, and encapsulation seeds from stream 2.
+outputs by_single_calls(const algorithm& kem, std::size_t count) {
+  outputs all(kem, count);
+  auto key_seeds = stream(1);
+  auto coins = stream(2);
+  for (std::size_t i = 0; i < count; ++i) {
+    EXPECT_TRUE(kem.keygen(all.item(all.eks, i), all.item(all.dks, i), key_seeds));
+    EXPECT_TRUE(kem.encapsulate(all.item(all.eks, i), all.item(all.cts, i),
+                                all.item(all.secrets, i), coins));
+  }
+  return all;
+}
+
+void expect_single_calls_results(const auto& batch, const algorithm& kem, std::size_t count) {
+  const outputs expected = by_single_calls(kem, count);
+
+  outputs given(kem, count);
+  batch.keygen_derand(pseudorandom(1, count * kem.seed_size), given.eks, given.dks);
+  EXPECT_EQ(batch.encapsulate_derand(pseudorandom(2, count * kem.encapsulation_seed_size),
+                                     given.eks, given.cts, given.secrets),
+            indices{});
+  EXPECT_TRUE(given == expected);
+
+  outputs drawn(kem, count);
+  batch.keygen(stream(1), drawn.eks, drawn.dks);
+  EXPECT_EQ(batch.encapsulate(stream(2), drawn.eks, drawn.cts, drawn.secrets), indices{});
+  EXPECT_TRUE(drawn == expected);
+
+  bytes secrets(expected.secrets.size());
+  EXPECT_EQ(batch.decapsulate(expected.dks, expected.cts, secrets), indices{});
+  EXPECT_EQ(secrets, expected.secrets);
+}
+
+// `key` is of `kem` and `seed`, as the class that `batch` takes.
+void expect_held_key_results(const auto& batch, const auto& key, const algorithm& kem,
+                             byte_view seed) {
+  constexpr std::size_t count = 70;
+  const auto same_key = any_private_key::from_seed(kem, seed);
+  outputs expected(kem, count);
+  auto coins = stream(2);
+  for (std::size_t i = 0; i < count; ++i) {
+    same_key.public_key().encapsulate(expected.item(expected.cts, i),
+                                      expected.item(expected.secrets, i), coins);
+  }
+
+  outputs given(kem, count);
+  batch.encapsulate_derand(pseudorandom(2, count * kem.encapsulation_seed_size), key.public_key(),
+                           given.cts, given.secrets);
+  EXPECT_TRUE(given == expected);
+
+  outputs drawn(kem, count);
+  batch.encapsulate(stream(2), key.public_key(), drawn.cts, drawn.secrets);
+  EXPECT_TRUE(drawn == expected);
+
+  expected.item(expected.cts, 33)[0] ^= 1;
+  same_key.decapsulate(expected.item(expected.cts, 33), expected.item(expected.secrets, 33));
+  batch.decapsulate(key, expected.cts, drawn.secrets);
+  EXPECT_EQ(drawn.secrets, expected.secrets);
+}
+
+bool all_zero(byte_view data) {
+  return std::ranges::all_of(data, [](std::uint8_t byte) { return byte == 0; });
+}
+
+std::size_t distinct_items(outputs& all, bytes& column) {
+  std::set<bytes> items;
+  for (std::size_t i = 0; i < all.count; ++i) {
+    items.emplace(all.item(column, i).begin(), all.item(column, i).end());
+  }
+  return items.size();
+}
+
+TEST(Batch, EqualsSingleCallsAtEverySizeAndThreadCount) {
+  for (const std::size_t count : {0U, 1U, 8U, 32U, 33U, 63U, 64U, 65U, 301U}) {
+    for (const unsigned threads : {0U, 1U, 2U, 7U}) {
+      SCOPED_TRACE(testing::Message() << count << " items, " << threads << " threads");
+      expect_single_calls_results(batch(row, {.threads = threads}), row, count);
+    }
+  }
+}
+
+TEST(Batch, EqualsSingleCallsForEveryAlgorithm) {
+  for (const algorithm* kem : algorithms()) {
+    SCOPED_TRACE(kem->name);
+    const batch batch(*kem, {.threads = 2});
+    const bytes seed = pseudorandom(3, kem->seed_size);
+    expect_single_calls_results(batch, *kem, 66);
+    expect_held_key_results(batch, any_private_key::from_seed(*kem, seed), *kem, seed);
+  }
+}
+
+TEST(Batch, TakesATypeAsWellAsARow) {
+  const batch<ml_kem_512> batch({.threads = 2});
+  const bytes seed = pseudorandom(3, ml_kem_512::seed_size);
+  expect_single_calls_results(batch, row, 66);
+  expect_held_key_results(batch, *ml_kem_512::private_key::from_seed(seed), row, seed);
+}
+
+TEST(Batch, GivesEveryItemItsOwnSystemRandomness) {
+  const batch batch(row, {.threads = 4});
+  outputs all(row, 500);
+  batch.keygen(all.eks, all.dks);
+  EXPECT_EQ(distinct_items(all, all.eks), all.count);
+
+  const auto key = any_private_key::generate(row);
+  batch.encapsulate(key.public_key(), all.cts, all.secrets);
+  EXPECT_EQ(distinct_items(all, all.secrets), all.count);
+}
+
+TEST(Batch, ReportsBadKeysByIndexAndSpoilsNothingElse) {
+  constexpr std::size_t count = 200;
+  const indices bad{0, 31, 32, 150, 199};
+  const batch batch(row, {.threads = 3});
+  outputs good = by_single_calls(row, count);
+  outputs all = good;
+  for (const std::size_t i : bad) {
+    std::ranges::fill(all.item(all.eks, i).first(2), 0xff);
+    all.item(all.dks, i).last(64)[0] ^= 1;  // in H(ek)
+  }
+
+  const auto expect_only_bad_items_differ = [&] {
+    EXPECT_EQ(distinct_items(all, all.secrets), count);
+    for (std::size_t i = 0; i < count; ++i) {
+      const bool same = std::ranges::equal(all.item(all.secrets, i), good.item(good.secrets, i));
+      EXPECT_NE(same, std::ranges::binary_search(bad, i)) << i;
+      EXPECT_FALSE(all_zero(all.item(all.secrets, i))) << i;
+    }
+  };
+
+  EXPECT_EQ(batch.encapsulate(stream(2), all.eks, all.cts, all.secrets), bad);
+  expect_only_bad_items_differ();
+  for (const std::size_t i : bad) EXPECT_TRUE(all_zero(all.item(all.cts, i)));
+
+  std::ranges::fill(all.secrets, 0);
+  EXPECT_EQ(batch.decapsulate(all.dks, good.cts, all.secrets), bad);
+  expect_only_bad_items_differ();
+}
+
+TEST(Batch, RefusesBuffersThatDisagreeOrOverlapBeforeWriting) {
+  const batch batch(row);
+  outputs all = by_single_calls(row, 4);
+  const outputs before = all;
+  const auto less = [](bytes& whole, std::size_t by) { return byte_buffer(whole).subspan(by); };
+  using std::invalid_argument;
+
+  EXPECT_THROW(batch.keygen(less(all.eks, 1), all.dks), invalid_argument);
+  EXPECT_THROW(batch.keygen(all.eks, less(all.dks, row.private_key_size)), invalid_argument);
+  EXPECT_THROW(batch.keygen_derand(bytes(3 * 64), all.eks, all.dks), invalid_argument);
+  EXPECT_THROW((void)batch.encapsulate(less(all.eks, row.public_key_size), all.cts, all.secrets),
+               invalid_argument);
+  EXPECT_THROW((void)batch.encapsulate(all.eks, all.secrets, all.cts), invalid_argument);
+  EXPECT_THROW((void)batch.decapsulate(all.dks, all.cts, less(all.secrets, 32)), invalid_argument);
+
+  const auto inside = [&](bytes& other) { return byte_buffer(other).last(all.secrets.size()); };
+  EXPECT_THROW(batch.keygen(byte_buffer(all.dks).first(all.eks.size()), all.dks), invalid_argument);
+  EXPECT_THROW((void)batch.encapsulate(all.eks, all.cts, inside(all.cts)), invalid_argument);
+  EXPECT_THROW((void)batch.encapsulate_derand(all.secrets, all.eks, all.cts, all.secrets),
+               invalid_argument);
+  EXPECT_THROW((void)batch.decapsulate(all.dks, all.cts, inside(all.dks)), invalid_argument);
+  EXPECT_TRUE(all == before);
+}
+
+TEST(Batch, RefusesAKeyOfAnotherVersionWithTheSameSizes) {
+  const auto key = any_private_key::generate(algorithm_named("Kyber512"));
+  outputs all(row, 2);
+  EXPECT_THROW(batch(row).encapsulate(key.public_key(), all.cts, all.secrets),
+               std::invalid_argument);
+  EXPECT_THROW(batch(row).decapsulate(key, all.cts, all.secrets), std::invalid_argument);
+}
+
+TEST(Batch, LeavesNoPrivateKeyIfTheGeneratorFailsMidway) {
+  outputs all(row, 500);
+  auto working = stream(1);
+  int calls = 0;
+  const auto failing = [&](byte_buffer out) { return ++calls < 5 && working(out); };
+  EXPECT_THROW(batch(row, {.threads = 3}).keygen(failing, all.eks, all.dks), random_error);
+  EXPECT_FALSE(all_zero(all.eks));
+  EXPECT_TRUE(all_zero(all.dks));
+}
+
+TEST(Batch, DrawsRandomnessInChunks) {
+  outputs all(row, 320);
+  auto source = stream(1);
+  std::size_t calls = 0;
+  batch(row, {.threads = 1})
+      .keygen([&](byte_buffer out) { return ++calls > 0 && source(out); }, all.eks, all.dks);
+  EXPECT_LE(calls, all.count / 16);
+}
+
+TEST(Batch, StopsWhenProgressThrows) {
+  struct stop {};
+  outputs all(row, 1000);
+  const auto progress = [](std::size_t done) {
+    if (done >= 100) throw stop{};
+  };
+  EXPECT_THROW(batch(row, {.threads = 1, .progress = progress}).keygen(all.eks, all.dks), stop);
+  EXPECT_FALSE(all_zero(all.item(all.eks, 99)));
+  EXPECT_TRUE(all_zero(all.item(all.eks, 200)));
+  EXPECT_TRUE(all_zero(all.dks));
+}
+
+TEST(Batch, ReportsProgressOnTheCallersThreadOnly) {
+  outputs all(row, 1000);
+  const auto progress = [caller = std::this_thread::get_id(),
+                         last = std::size_t{0}](std::size_t done) mutable {
+    EXPECT_EQ(std::this_thread::get_id(), caller);
+    EXPECT_GE(done, std::exchange(last, done));
+  };
+  batch(row, {.threads = 4, .progress = progress}).keygen(all.eks, all.dks);
+}
+
+// Holds each thread at its first item until `expected` have come, and counts all that do.
+std::size_t threads_used(std::size_t count, unsigned limit, std::size_t expected) {
+  std::mutex mutex;
+  std::condition_variable arrived;
+  std::set<std::thread::id> seen;
+  const auto item = [&](std::size_t /*index*/, byte_view /*seed*/) {
+    std::unique_lock lock(mutex);
+    if (!seen.insert(std::this_thread::get_id()).second) return true;
+    arrived.notify_all();
+    arrived.wait_for(lock, std::chrono::seconds(30), [&] { return seen.size() >= expected; });
+    return true;
+  };
+  const system_random random;
+  detail::batch_run(count, {}, 0, random, 0, item, {.threads = limit}).finish();
+  return seen.size();
+}
+
+TEST(Batch, UsesTheThreadsThatItIsGiven) {
+  EXPECT_EQ(threads_used(100'000, 5, 5), 5U);
+  EXPECT_EQ(threads_used(100'000, 1, 1), 1U);
+  EXPECT_EQ(threads_used(100'000, 0, available_cores()), available_cores());
+  EXPECT_EQ(threads_used(8, 5, 1), 1U);
+}
+
+#ifdef __linux__
+TEST(Batch, HonoursTheAffinityMask) {
+  std::thread([] {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(static_cast<unsigned>(sched_getcpu()), &one);
+    ASSERT_EQ(sched_setaffinity(0, sizeof one, &one), 0);
+    EXPECT_EQ(available_cores(), 1U);
+    EXPECT_EQ(threads_used(100'000, 0, 1), 1U);
+  }).join();
+}
+#endif
+
+}  // namespace
+}  // namespace lanekem
