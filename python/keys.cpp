@@ -1,0 +1,277 @@
+// Key objects. The names of the raw-key methods are those of pyca/cryptography.
+
+#include <new>
+#include <string>
+
+#include "classes.hpp"
+
+namespace lanekem::python {
+namespace {
+
+using namespace nb::literals;
+
+// ML-KEM's keys have classes of their own.
+template <class Key, const algorithm& Row>
+struct named : Key {
+  using Key::Key;
+};
+
+// Set at import, and never released. Looking a type up would cost as much as making the object.
+template <class T>
+nb::handle python_type;
+
+template <class T>
+nb::object construct(auto&&... arguments) {
+  nb::object object = nb::inst_alloc(python_type<T>);
+  new (nb::inst_ptr<T>(object)) T(std::forward<decltype(arguments)>(arguments)...);
+  nb::inst_mark_ready(object);
+  return object;
+}
+
+template <class Key, class... Arguments>
+nb::object construct_for(const algorithm& kem, Arguments&&... arguments) {
+  const auto as = [&]<class T>(T* /*type*/) {
+    return construct<T>(std::forward<Arguments>(arguments)...);
+  };
+  if (&kem == &rows::ml_kem_512) return as(static_cast<named<Key, rows::ml_kem_512>*>(nullptr));
+  if (&kem == &rows::ml_kem_768) return as(static_cast<named<Key, rows::ml_kem_768>*>(nullptr));
+  if (&kem == &rows::ml_kem_1024) return as(static_cast<named<Key, rows::ml_kem_1024>*>(nullptr));
+  return as(static_cast<Key*>(nullptr));
+}
+
+// `fill(ciphertext, secret)` does the encapsulation.
+bytes_pair encapsulation(const algorithm& kem, std::size_t secret_size, const auto& fill) {
+  const new_bytes secret(secret_size);
+  const new_bytes ciphertext(kem.ciphertext_size);
+  fill(ciphertext.writable(), secret.writable());
+  return pair_of(secret, ciphertext);
+}
+
+bytes_pair encapsulate(public_key& self) {
+  return encapsulation(self.kem(), self.kem().shared_secret_size,
+                       [&](byte_buffer ct, byte_buffer ss) { self.key().encapsulate(ct, ss); });
+}
+
+bytes_pair encapsulate_derand(public_key& self, bytes_like seed) {
+  const view m(seed);
+  return encapsulation(
+      self.kem(), self.kem().shared_secret_size,
+      [&](byte_buffer ct, byte_buffer ss) { self.key().encapsulate_derand(m.bytes(), ct, ss); });
+}
+
+bytes_pair encapsulate_long(public_key& self, Py_ssize_t length) {
+  return encapsulation(
+      self.kem(), at_least(1, length, "length"),
+      [&](byte_buffer ct, byte_buffer ss) { self.key().encapsulate_long(ct, ss); });
+}
+
+bytes_pair encapsulate_long_derand(public_key& self, bytes_like seed, Py_ssize_t length) {
+  const view m(seed);
+  return encapsulation(self.kem(), at_least(1, length, "length"),
+                       [&](byte_buffer ct, byte_buffer ss) {
+                         self.key().encapsulate_long_derand(m.bytes(), ct, ss);
+                       });
+}
+
+nb::bytes decapsulate(const private_key& self, bytes_like ciphertext) {
+  const new_bytes secret(self.kem().shared_secret_size);
+  self.key().decapsulate(view(ciphertext).bytes(), secret.writable());
+  return secret.object;
+}
+
+nb::bytes decapsulate_long(const private_key& self, bytes_like ciphertext, Py_ssize_t length) {
+  const new_bytes secret(at_least(1, length, "length"));
+  self.key().decapsulate_long(view(ciphertext).bytes(), secret.writable());
+  return secret.object;
+}
+
+nb::bytes seed_of(const private_key& self) {
+  const new_bytes seed(self.kem().seed_size);
+  self.key().seed(seed.writable());
+  return seed.object;
+}
+
+nb::bytes expanded_form_of(const private_key& self) {
+  const new_bytes expanded(self.kem().private_key_size);
+  self.key().bytes(expanded.writable());
+  return expanded.object;
+}
+
+// Algorithm has these as methods, and ML-KEM's classes as static methods.
+
+nb::object generate(const algorithm& kem) { return wrap(any_private_key::generate(kem)); }
+constexpr auto generate_doc = "Make a new private key, from the system's randomness.";
+
+nb::object from_seed(const algorithm& kem, bytes_like data) {
+  return wrap(any_private_key::from_seed(kem, view(data).bytes()));
+}
+constexpr auto from_seed_doc =
+    "The private key of a seed: 64 bytes, d then z, or 32 for X-Wing.\n\n"
+    "Raises ValueError for a wrong length.";
+
+nb::object from_expanded(const algorithm& kem, bytes_like data) {
+  return wrap(any_private_key::from_bytes(kem, view(data).bytes()));
+}
+constexpr auto from_expanded_doc =
+    "A private key from its expanded form, the dk of FIPS 203. It has no seed.\n\n"
+    "Raises ValueError for a wrong length or an inconsistent key.";
+
+constexpr auto from_public_doc =
+    "A public key from its raw bytes, the ek of FIPS 203.\n\n"
+    "Raises ValueError for a wrong length or a malformed key.";
+
+constexpr auto public_half_doc = "The public key to give to those who will encapsulate.";
+
+template <class Key>
+void bind_common(nb::class_<Key>& type, const char* kind) {
+  python_type<Key> = type.inc_ref();
+  type.def_prop_ro(
+      "algorithm", [](const Key& self) { return algorithm_object{&self.kem()}; },
+      "The algorithm that this key belongs to.");
+  type.def("__repr__", [kind](const Key& self) {
+    return nb::str("<lanekem {} {} key>").format(self.kem().name.data(), kind);
+  });
+  // Keys are immutable.
+  type.def(
+      "__copy__", [](nb::handle self) { return nb::borrow(self); },
+      nb::sig("def __copy__(self) -> typing_extensions.Self"));
+  type.def(
+      "__deepcopy__", [](nb::handle self, nb::handle /*memo*/) { return nb::borrow(self); },
+      nb::arg("memo").none(),
+      nb::sig("def __deepcopy__(self, memo: object) -> typing_extensions.Self"));
+}
+
+void bind_public_key(nb::class_<public_key>& type) {
+  bind_common(type, "public");
+  type.def("public_bytes_raw", &public_key::raw, "The raw bytes of this key, the ek of FIPS 203.");
+  type.def("encapsulate", encapsulate,
+           "Return (secret, ciphertext): keep the secret, and send the ciphertext.");
+  type.def("encapsulate_derand", encapsulate_derand, "seed"_a,
+           "encapsulate() with given randomness: 32 bytes, or 64 for X-Wing.\n\n"
+           "The seed must be secret, uniform and used once.");
+  type.def("encapsulate_long", encapsulate_long, "length"_a,
+           "encapsulate() with a secret of `length` bytes. Only for Kyber, and not 90s.");
+  type.def("encapsulate_long_derand", encapsulate_long_derand, "seed"_a, "length"_a,
+           "encapsulate_long() with 32 bytes of given randomness.");
+
+  type.def(
+      "__eq__",
+      [](const public_key& self, const public_key& other) {
+        return &self.kem() == &other.kem() && self.raw().equal(other.raw());
+      },
+      nb::is_operator(), nb::sig("def __eq__(self, other: object, /) -> bool"));
+  type.def("__hash__", [](const public_key& self) { return nb::hash(self.raw()); });
+  type.def(
+      "__reduce__",
+      [](const public_key& self) {
+        const nb::object caller = nb::module_::import_("operator").attr("methodcaller");
+        return nb::make_tuple(caller("from_public_bytes", self.raw()),
+                              nb::make_tuple(algorithm_object{&self.kem()}));
+      },
+      nb::sig("def __reduce__(self) -> tuple[object, ...]"));
+}
+
+void bind_private_key(nb::class_<private_key>& type) {
+  bind_common(type, "private");
+  type.def(
+      "public_key", [](private_key& self) -> public_key_object { return self.public_half(); },
+      public_half_doc);
+  type.def("decapsulate", decapsulate, "ciphertext"_a,
+           "The secret that came with `ciphertext`.\n\n"
+           "Raises ValueError for a wrong length. A wrong ciphertext of the right length is not\n"
+           "an error: it gives an unrelated secret.");
+  type.def("decapsulate_long", decapsulate_long, "ciphertext"_a, "length"_a,
+           "decapsulate() with a secret of `length` bytes. Only for Kyber, and not 90s.");
+  type.def("private_bytes_raw", seed_of,
+           "The seed, for from_seed_bytes(). Raises ValueError unless has_seed.");
+  type.def("private_bytes_expanded", expanded_form_of,
+           "The expanded form, the dk of FIPS 203, for from_expanded_bytes().");
+  type.def_prop_ro(
+      "has_seed", [](const private_key& self) { return self.key().has_seed(); },
+      "False for a key that was imported in expanded form.");
+  type.def(
+      "__reduce__",
+      [](const private_key& /*self*/) {
+        throw nb::type_error("cannot pickle a private key: use serialize() to store it on purpose");
+      },
+      nb::sig("def __reduce__(self) -> typing_extensions.Never"));
+}
+
+void bind_makers(nb::class_<algorithm_object>& type) {
+  using self = const algorithm_object&;
+  type.def(
+      "generate", [](self kem) -> private_key_object { return generate(*kem.row); }, generate_doc);
+  type.def(
+      "from_seed_bytes",
+      [](self kem, bytes_like data) -> private_key_object { return from_seed(*kem.row, data); },
+      "data"_a, from_seed_doc);
+  type.def(
+      "from_expanded_bytes",
+      [](self kem, bytes_like data) -> private_key_object { return from_expanded(*kem.row, data); },
+      "data"_a, from_expanded_doc);
+  type.def(
+      "from_public_bytes",
+      [](self kem, bytes_like data) { return public_key_from_bytes(*kem.row, data); }, "data"_a,
+      from_public_doc);
+}
+
+template <const algorithm& Row>
+void bind_named(nb::module_& module, const std::string& prefix) {
+  using public_type = named<public_key, Row>;
+  using private_type = named<private_key, Row>;
+  using public_object = nb::typed<nb::object, public_type>;
+  using private_object = nb::typed<nb::object, private_type>;
+  const std::string doc = "An " + std::string(Row.name);
+
+  nb::class_<public_type, public_key> public_class(module, (prefix + "PublicKey").c_str(),
+                                                   (doc + " public key.").c_str(), nb::is_final());
+  python_type<public_type> = public_class.inc_ref();
+  public_class.def_static(
+      "from_public_bytes",
+      [](bytes_like data) -> public_object { return nb::object(public_key_from_bytes(Row, data)); },
+      "data"_a, from_public_doc);
+
+  nb::class_<private_type, private_key> private_class(
+      module, (prefix + "PrivateKey").c_str(), (doc + " private key.").c_str(), nb::is_final());
+  python_type<private_type> = private_class.inc_ref();
+  private_class.def_static(
+      "generate", []() -> private_object { return generate(Row); }, generate_doc);
+  private_class.def_static(
+      "from_seed_bytes", [](bytes_like data) -> private_object { return from_seed(Row, data); },
+      "data"_a, from_seed_doc);
+  private_class.def_static(
+      "from_expanded_bytes",
+      [](bytes_like data) -> private_object { return from_expanded(Row, data); }, "data"_a,
+      from_expanded_doc);
+  private_class.def(
+      "public_key", [](private_type& self) -> public_object { return self.public_half(); },
+      public_half_doc);
+}
+
+}  // namespace
+
+public_key_object wrap(const any_public_key& key) {
+  return construct_for<public_key>(key.algorithm(), key, to_bytes(key.bytes()));
+}
+
+private_key_object wrap(any_private_key key) {
+  const algorithm& kem = key.algorithm();
+  return construct_for<private_key>(kem, std::move(key));
+}
+
+public_key_object public_key_from_bytes(const algorithm& kem, bytes_like data) {
+  const auto key = any_public_key::from_bytes(kem, view(data).bytes());
+  if (!PyBytes_CheckExact(data.ptr())) return wrap(key);
+  return construct_for<public_key>(kem, key, nb::borrow<nb::bytes>(data));
+}
+
+void bind_keys(nb::module_& module, classes& to) {
+  bind_public_key(to.public_key);
+  bind_private_key(to.private_key);
+  bind_makers(to.algorithm);
+  bind_named<rows::ml_kem_512>(module, "MLKEM512");
+  bind_named<rows::ml_kem_768>(module, "MLKEM768");
+  bind_named<rows::ml_kem_1024>(module, "MLKEM1024");
+}
+
+}  // namespace lanekem::python

@@ -1,0 +1,270 @@
+// The package `lanekem`: its errors, and Algorithm with its operations on key bytes.
+
+#include <nanobind/stl/string_view.h>
+#include <openssl/crypto.h>
+
+#include <exception>
+
+#include <lanekem/backend.hpp>
+
+#include "classes.hpp"
+
+namespace lanekem::python {
+namespace {
+
+using namespace nb::literals;
+using self = const algorithm_object&;
+
+// Set at import, and never released.
+nb::handle authentication_error;
+nb::handle password_error;
+
+nb::handle add_value_error(nb::module_& module, const std::string& name, const char* doc) {
+  const nb::handle type =
+      PyErr_NewExceptionWithDoc(("lanekem." + name).c_str(), doc, PyExc_ValueError, nullptr);
+  if (!type.is_valid()) throw nb::python_error();
+  module.attr(name.c_str()) = type;
+  return type;
+}
+
+nb::handle exception_for(error_code code) {
+  switch (code) {
+    case error_code::authentication_failed:
+      return authentication_error;
+    case error_code::password_needed:
+    case error_code::wrong_password:
+      return password_error;
+    case error_code::random_failed:
+      return PyExc_OSError;
+    case error_code::libcrypto_failed:
+      return PyExc_RuntimeError;
+    default:
+      return PyExc_ValueError;
+  }
+}
+
+void bind_errors(nb::module_& module) {
+  authentication_error =
+      add_value_error(module, "AuthenticationError",
+                      "A sealed message is damaged, or is for another key or other options.");
+  password_error =
+      add_value_error(module, "PasswordError", "A key file's password is missing or wrong.");
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const error& cause) {
+      PyErr_SetString(exception_for(cause.code()).ptr(), cause.what());
+    } catch (const random_error& cause) {
+      PyErr_SetString(PyExc_OSError, cause.what());
+    }
+  });
+}
+
+// `fill(public_key, private_key)` is false if the generator failed.
+bytes_pair key_pair(const algorithm& kem, std::size_t private_key_size, const auto& fill) {
+  const new_bytes public_bytes(kem.public_key_size);
+  const new_bytes private_bytes(private_key_size);
+  if (!fill(public_bytes.writable(), private_bytes.writable())) throw random_error();
+  return pair_of(public_bytes, private_bytes);
+}
+
+bytes_pair keygen(self kem) {
+  return key_pair(*kem.row, kem.row->private_key_size,
+                  [&](byte_buffer ek, byte_buffer dk) { return kem.row->keygen(ek, dk); });
+}
+
+bytes_pair keygen_derand(self kem, bytes_like seed) {
+  return key_pair(*kem.row, kem.row->private_key_size, [&](byte_buffer ek, byte_buffer dk) {
+    kem.row->keygen_derand(view(seed).bytes(), ek, dk);
+    return true;
+  });
+}
+
+// `fill(public_key, ciphertext, secret)` is false if the key or the generator is at fault.
+bytes_pair encapsulation(const algorithm& kem, bytes_like public_bytes, const auto& fill) {
+  const view ek(public_bytes);
+  const new_bytes secret(kem.shared_secret_size);
+  const new_bytes ciphertext(kem.ciphertext_size);
+  if (fill(ek.bytes(), ciphertext.writable(), secret.writable()))
+    return pair_of(secret, ciphertext);
+  if (!kem.check_public_key(ek.bytes())) throw kem.invalid_public_key();
+  throw random_error();
+}
+
+bytes_pair encapsulate(self kem, bytes_like public_bytes) {
+  return encapsulation(*kem.row, public_bytes, [&](byte_view ek, byte_buffer ct, byte_buffer ss) {
+    return kem.row->encapsulate(ek, ct, ss);
+  });
+}
+
+bytes_pair encapsulate_derand(self kem, bytes_like seed, bytes_like public_bytes) {
+  return encapsulation(*kem.row, public_bytes, [&](byte_view ek, byte_buffer ct, byte_buffer ss) {
+    return kem.row->encapsulate_derand(view(seed).bytes(), ek, ct, ss);
+  });
+}
+
+nb::bytes decapsulate(self kem, bytes_like private_bytes, bytes_like ciphertext) {
+  const new_bytes secret(kem.row->shared_secret_size);
+  if (!kem.row->decapsulate(view(private_bytes).bytes(), view(ciphertext).bytes(),
+                            secret.writable())) {
+    throw kem.row->invalid_private_key();
+  }
+  return secret.object;
+}
+
+void bind_byte_operations(nb::class_<algorithm_object>& type) {
+  type.def("keygen", keygen, "Return the bytes of a new (public key, expanded private key).");
+  type.def("keygen_derand", keygen_derand, "seed"_a, "keygen() from a secret, uniform seed.");
+  type.def("encapsulate", encapsulate, "public_key"_a,
+           "Return (secret, ciphertext) for the bytes of a public key that is used once.\n\n"
+           "Raises ValueError for a wrong length or a malformed key.");
+  type.def("encapsulate_derand", encapsulate_derand, "seed"_a, "public_key"_a,
+           "encapsulate() with given randomness, which must be secret, uniform and used once.");
+  type.def("decapsulate", decapsulate, "private_key"_a, "ciphertext"_a,
+           "The secret that came with `ciphertext`, from the bytes of an expanded private key.\n\n"
+           "Raises ValueError for a wrong length, or a key that fails its hash check.");
+  type.def(
+      "check_public_key",
+      [](self kem, bytes_like key) { return kem.row->check_public_key(view(key).bytes()); },
+      "public_key"_a, "Whether these bytes pass the length and modulus checks of FIPS 203.");
+  type.def(
+      "check_private_key",
+      [](self kem, bytes_like key) { return kem.row->check_private_key(view(key).bytes()); },
+      "private_key"_a, "Whether an expanded key passes the length and hash checks of FIPS 203.");
+}
+
+bytes_pair pke_keygen(self kem) {
+  return key_pair(*kem.row, kem.row->pke_private_key_size,
+                  [&](byte_buffer pk, byte_buffer sk) { return kem.row->pke_keygen(pk, sk); });
+}
+
+bytes_pair pke_keygen_derand(self kem, bytes_like seed) {
+  return key_pair(*kem.row, kem.row->pke_private_key_size, [&](byte_buffer pk, byte_buffer sk) {
+    kem.row->pke_keygen_derand(view(seed).bytes(), pk, sk);
+    return true;
+  });
+}
+
+nb::bytes pke_encrypt(self kem, bytes_like pk, bytes_like message, bytes_like coins) {
+  const new_bytes ciphertext(kem.row->ciphertext_size);
+  if (!kem.row->pke_encrypt(view(pk).bytes(), view(message).bytes(), view(coins).bytes(),
+                            ciphertext.writable())) {
+    throw kem.row->invalid_public_key();
+  }
+  return ciphertext.object;
+}
+
+nb::bytes pke_decrypt(self kem, bytes_like sk, bytes_like ciphertext) {
+  const new_bytes message(algorithm::pke_message_size);
+  kem.row->pke_decrypt(view(sk).bytes(), view(ciphertext).bytes(), message.writable());
+  return message.object;
+}
+
+void bind_bare_encryption(nb::class_<algorithm_object>& type) {
+  type.def("pke_keygen", pke_keygen,
+           "Return a new (public key, private key) for Kyber's bare encryption.");
+  type.def("pke_keygen_derand", pke_keygen_derand, "seed"_a, "pke_keygen() from a 32-byte seed.");
+  type.def("pke_encrypt", pke_encrypt, "public_key"_a, "message"_a, "coins"_a,
+           "Encrypt a 32-byte message with 32 secret, uniform coins.\n\n"
+           "This is a building block, and is not secure against chosen ciphertexts. For messages,\n"
+           "use seal().");
+  type.def("pke_decrypt", pke_decrypt, "private_key"_a, "ciphertext"_a,
+           "The message of pke_encrypt(). Nothing is authenticated.");
+}
+
+void bind_table_row(nb::class_<algorithm_object>& type) {
+  type.def(
+      "__init__",
+      [](algorithm_object* made, std::string_view name) {
+        new (made) algorithm_object{&algorithm_named(name)};
+      },
+      "name"_a, "Find one by name, without regard to case, '-' or '_'.");
+  type.def_prop_ro("name", [](self kem) { return kem.row->name; }, "Such as 'ML-KEM-768'.");
+
+  const auto add_size = [&](const char* name, std::size_t algorithm::* size, const char* doc) {
+    type.def_prop_ro(name, [size](self kem) { return kem.row->*size; }, doc);
+  };
+  add_size("public_key_size", &algorithm::public_key_size, "In bytes.");
+  add_size("private_key_size", &algorithm::private_key_size, "In bytes, expanded.");
+  add_size("ciphertext_size", &algorithm::ciphertext_size, "In bytes.");
+  add_size("shared_secret_size", &algorithm::shared_secret_size, "In bytes.");
+  add_size("seed_size", &algorithm::seed_size, "Of a private key's seed, in bytes.");
+  add_size("encapsulation_seed_size", &algorithm::encapsulation_seed_size,
+           "Of the seed of encapsulate_derand(), in bytes.");
+  type.def_prop_ro(
+      "has_long_keys", [](self kem) { return kem.row->has_long_keys(); },
+      "Whether its keys have encapsulate_long() and decapsulate_long().");
+  type.def_prop_ro(
+      "has_pke", [](self kem) { return kem.row->has_pke(); },
+      "Whether it has Kyber's bare encryption, the pke_ methods.");
+
+  type.def("__repr__",
+           [](self kem) { return nb::str("lanekem.Algorithm({!r})").format(kem.row->name); });
+  type.def(
+      "__eq__", [](self kem, self other) { return kem.row == other.row; }, nb::is_operator(),
+      nb::sig("def __eq__(self, other: object, /) -> bool"));
+  type.def("__hash__", [](self kem) { return nb::hash(nb::cast(kem.row->name)); });
+  type.def(
+      "__reduce__",
+      [](self kem) {
+        return nb::make_tuple(nb::type<algorithm_object>(), nb::make_tuple(kem.row->name));
+      },
+      nb::sig("def __reduce__(self) -> tuple[object, ...]"));
+}
+
+nb::typed<nb::list, algorithm_object> list_algorithms() {
+  nb::list all;
+  for (const algorithm* row : algorithms()) all.append(algorithm_object{row});
+  return all;
+}
+
+void bind(nb::module_& module) {
+#ifdef LANEKEM_OWN_LIBCRYPTO
+  // This copy is ours alone. The system's configuration is for another one, and may load modules
+  // built for that; and a clean-up at exit would pull it from under daemon threads.
+  OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, nullptr);
+#endif
+  nb::set_leak_warnings(false);
+
+  module.doc() =
+      "ML-KEM (FIPS 203), X-Wing and Kyber.\n\n"
+      ">>> key = MLKEM768PrivateKey.generate()\n"
+      ">>> secret, ciphertext = key.public_key().encapsulate()\n"
+      ">>> key.decapsulate(ciphertext) == secret\n"
+      "True";
+  module.attr("__version__") = LANEKEM_VERSION;
+  bind_errors(module);
+
+  classes all{
+      {module, "Algorithm",
+       "A KEM chosen by name, such as Algorithm('X-Wing'): its sizes, keys and operations."},
+      {module, "PublicKey",
+       "A checked, immutable public key of any algorithm. It compares, hashes and pickles."},
+      {module, "PrivateKey",
+       "An immutable private key of any algorithm, wiped when it is freed. It does not pickle."},
+  };
+  bind_table_row(all.algorithm);
+  bind_byte_operations(all.algorithm);
+  bind_bare_encryption(all.algorithm);
+  bind_keys(module, all);
+  bind_batches(all);
+  bind_formats(module, all);
+
+  module.def("algorithms", list_algorithms, "Every algorithm, the standard ones first.");
+  module.def(
+      "backend", [] { return backend(); },
+      "The instruction set in use: 'portable', 'avx2', 'avx512' or 'neon'.");
+
+  // A star import must not replace the builtin `open`.
+  nb::list exported;
+  for (const nb::handle name : module.attr("__dict__")) {
+    const auto text = nb::cast<std::string_view>(name);
+    if (!text.starts_with('_') && text != "open") exported.append(name);
+  }
+  module.attr("__all__") = exported;
+}
+
+}  // namespace
+}  // namespace lanekem::python
+
+NB_MODULE(lanekem, module) { lanekem::python::bind(module); }

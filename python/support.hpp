@@ -1,0 +1,133 @@
+// Python's buffers, bytes and lock, as the bindings use them.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string>
+#include <thread>
+
+#include <lanekem/openssl/bytes.hpp>
+
+namespace lanekem::python {
+
+namespace nb = nanobind;
+
+// An argument with the buffer protocol.
+class bytes_like : public nb::handle {
+ public:
+  static constexpr auto Name =  // NOLINT(readability-identifier-naming): nanobind's protocol
+      nb::detail::const_name("typing_extensions.Buffer");
+  static bool check_(nb::handle object) {  // NOLINT(readability-identifier-naming)
+    return PyObject_CheckBuffer(object.ptr()) != 0;
+  }
+
+  using nb::handle::handle;
+  bytes_like(nb::handle object) : nb::handle(object) {}
+};
+
+// The memory of a bytes-like object, which cannot move or shrink while this lives.
+class view {
+ public:
+  enum access { read = PyBUF_C_CONTIGUOUS | PyBUF_FORMAT, write = read | PyBUF_WRITABLE };
+
+  explicit view(nb::handle object, access wanted = read) {
+    if (PyObject_GetBuffer(object.ptr(), &buffer_, wanted) != 0) throw nb::python_error();
+    if (buffer_.format != nullptr && std::strchr(buffer_.format, 'O') != nullptr) {
+      PyBuffer_Release(&buffer_);
+      throw nb::type_error("an array of Python objects holds pointers, not bytes");
+    }
+  }
+  view(const view&) = delete;
+  view& operator=(const view&) = delete;
+  ~view() { PyBuffer_Release(&buffer_); }
+
+  [[nodiscard]] byte_view bytes() const { return writable(); }
+  [[nodiscard]] byte_buffer writable() const {
+    return {static_cast<std::uint8_t*>(buffer_.buf), static_cast<std::size_t>(buffer_.len)};
+  }
+
+  // The bytes in one step of the first axis.
+  [[nodiscard]] std::size_t row_size() const {
+    Py_ssize_t size = buffer_.itemsize;
+    for (int axis = 1; axis < buffer_.ndim; ++axis) size *= buffer_.shape[axis];
+    return static_cast<std::size_t>(size);
+  }
+
+ private:
+  Py_buffer buffer_;
+};
+
+// A bytes object that is still to be filled, so that results are written in place.
+class new_bytes {
+ public:
+  explicit new_bytes(std::size_t size) : object(nullptr, size) {}
+
+  [[nodiscard]] byte_buffer writable() const {
+    return {reinterpret_cast<std::uint8_t*>(PyBytes_AS_STRING(object.ptr())),
+            static_cast<std::size_t>(PyBytes_GET_SIZE(object.ptr()))};
+  }
+
+  nb::bytes object;
+};
+
+inline nb::bytes to_bytes(byte_view bytes) { return nb::bytes(bytes.data(), bytes.size()); }
+
+using bytes_pair = nb::typed<nb::tuple, nb::bytes, nb::bytes>;
+
+inline bytes_pair pair_of(const new_bytes& first, const new_bytes& second) {
+  return nb::make_tuple(first.object, second.object);
+}
+
+inline std::size_t at_least(Py_ssize_t least, Py_ssize_t value, const char* name) {
+  if (value < least) {
+    const std::string message = std::string(name) + " must be at least " + std::to_string(least) +
+                                ", not " + std::to_string(value);
+    throw nb::value_error(message.c_str());
+  }
+  return static_cast<std::size_t>(value);
+}
+
+// Lets other Python threads run, if the work is `long_enough`: getting the lock back from a busy
+// thread takes milliseconds.
+class without_gil {
+ public:
+  explicit without_gil(bool long_enough) : state_(long_enough ? PyEval_SaveThread() : nullptr) {}
+  without_gil(const without_gil&) = delete;
+  without_gil& operator=(const without_gil&) = delete;
+  ~without_gil() {
+    if (state_ != nullptr) acquire();
+  }
+
+  // Runs Python's signal handlers, and throws what they raise.
+  void check_signals() {
+    acquire();
+    struct release_again {
+      PyThreadState*& state;
+      ~release_again() { state = PyEval_SaveThread(); }
+    } const on_exit{state_};
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  }
+
+ private:
+  // Before 3.14, an exiting interpreter unwinds a daemon thread that asks for the lock. That would
+  // abort the process in the frames above, so the thread waits for the exit, as it does since.
+  void acquire() noexcept {
+    try {
+      PyEval_RestoreThread(state_);
+    } catch (...) {
+      for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+    }
+  }
+
+  PyThreadState* state_;
+};
+
+// Processing this many bytes takes tens of microseconds.
+inline constexpr std::size_t long_input = std::size_t{1} << 16;
+
+}  // namespace lanekem::python

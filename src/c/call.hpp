@@ -1,0 +1,142 @@
+// What every function of lanekem.h does around its work: check the buffers, and turn an exception
+// into a status.
+#pragma once
+
+#include <lanekem.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <stdexcept>
+#include <string>
+
+#include <lanekem/detail/batch_items.hpp>
+#include <lanekem/openssl/any_key.hpp>
+
+struct lanekem_public_key {
+  lanekem::any_public_key key;
+};
+
+struct lanekem_private_key {
+  explicit lanekem_private_key(lanekem::any_private_key made)
+      : key(std::move(made)), public_key{key.public_key()} {}
+
+  lanekem::any_private_key key;
+  lanekem_public_key public_key;
+};
+
+namespace lanekem::c {
+
+// A failure that only this interface can have.
+struct failure : std::runtime_error {
+  failure(lanekem_status status, const std::string& message)
+      : std::runtime_error(message), status(status) {}
+
+  lanekem_status status;
+};
+
+[[noreturn]] void throw_null(const char* name);
+[[noreturn]] void throw_overlap(const char* first, const char* second);
+[[noreturn]] void throw_short(const char* name, std::size_t needed, std::size_t size);
+
+template <class T>
+T& required(T* pointer, const char* name) {
+  if (pointer == nullptr) throw_null(name);
+  return *pointer;
+}
+
+inline const algorithm* row_or_null(const lanekem_algorithm* kem) noexcept {
+  return reinterpret_cast<const algorithm*>(kem);
+}
+inline const lanekem_algorithm* handle(const algorithm* row) noexcept {
+  return reinterpret_cast<const lanekem_algorithm*>(row);
+}
+
+inline const algorithm& unwrap(const lanekem_algorithm* kem) {
+  return required(row_or_null(kem), "algorithm");
+}
+inline const any_public_key& unwrap(const lanekem_public_key* key) {
+  return required(key, "public key").key;
+}
+inline const any_private_key& unwrap(const lanekem_private_key* key) {
+  return required(key, "private key").key;
+}
+
+struct input {
+  const char* name;
+  const std::uint8_t* data;
+  std::size_t size;
+
+  [[nodiscard]] byte_view bytes() const noexcept { return {data, size}; }
+};
+
+struct output {
+  const char* name;
+  std::uint8_t* data;
+  std::size_t size;
+  // After a failure, `spoil` is applied to the first `spoiled_size` bytes.
+  void (*spoil)(byte_buffer) noexcept = nullptr;
+  std::size_t spoiled_size = 0;
+
+  [[nodiscard]] byte_buffer bytes() const noexcept { return {data, size}; }
+  [[nodiscard]] byte_buffer first(std::size_t needed) const {
+    if (size < needed) throw_short(name, needed, size);
+    return {data, needed};
+  }
+};
+
+using inputs = std::initializer_list<input>;
+using outputs = std::initializer_list<output>;
+
+void fill_with_random(byte_buffer bytes) noexcept;
+
+inline output secret_output(std::uint8_t* data, std::size_t size,
+                            std::size_t used = LANEKEM_SHARED_SECRET_SIZE) noexcept {
+  return {"secret", data, size, fill_with_random, used};
+}
+
+inline void check_buffers(inputs read, outputs written) {
+  for (const input& in : read) {
+    if (in.data == nullptr && in.size != 0) throw_null(in.name);
+  }
+  for (const output& out : written) {
+    if (out.data == nullptr && out.size != 0) throw_null(out.name);
+    for (const input& in : read) {
+      if (detail::overlap(out.bytes(), in.bytes())) throw_overlap(out.name, in.name);
+    }
+    for (const output* earlier = written.begin(); earlier != &out; ++earlier) {
+      if (detail::overlap(out.bytes(), earlier->bytes())) throw_overlap(earlier->name, out.name);
+    }
+  }
+}
+
+// Keeps `message` for lanekem_last_error().
+lanekem_status report(lanekem_status status, const char* message) noexcept;
+// Called from a catch block.
+lanekem_status report_exception(inputs read, outputs written) noexcept;
+
+lanekem_status call(inputs read, outputs written, const auto& work) noexcept {
+  try {
+    check_buffers(read, written);
+    work();
+    return LANEKEM_OK;
+  } catch (...) {
+    return report_exception(read, written);
+  }
+}
+
+template <class Key>
+lanekem_status make_key(Key** key, inputs read, const auto& make) noexcept {
+  if (key != nullptr) *key = nullptr;
+  return call(read, {}, [&] {
+    Key*& result = required(key, "place for the key");
+    result = new Key{make()};
+  });
+}
+
+// The table's functions on key bytes return false where its key objects throw.
+inline void require_random(bool drawn) {
+  if (!drawn) throw random_error();
+}
+
+}  // namespace lanekem::c

@@ -1,0 +1,84 @@
+"""Key files and sealed messages. tests/interop covers the formats themselves."""
+
+import lanekem
+import pytest
+
+KEY = lanekem.MLKEM768PrivateKey.from_seed_bytes(bytes(range(64)))
+
+
+@pytest.mark.parametrize("encoding", ["raw", "hex"])
+def test_bare_keys_need_their_algorithm(kem, encoding):
+    key = kem.generate()
+    private, public = key.serialize(encoding), key.public_key().serialize(encoding)
+    assert lanekem.load_private_key(private, algorithm=kem).public_key() == key.public_key()
+    assert lanekem.load_public_key(public, algorithm=kem.name) == key.public_key()
+    with pytest.raises(ValueError, match="algorithm"):
+        lanekem.load_public_key(public)
+
+
+@pytest.mark.parametrize("form", ["seed", "expanded", "both"])
+def test_reads_and_writes_the_standards_examples(vectors, form):
+    file = (vectors / f"keys/ML-KEM-768-{form}.priv").read_bytes()
+    assert KEY.serialize(form=form).split() == file.split()
+    key = lanekem.load_private_key(file)
+    assert (key.public_key(), key.has_seed) == (KEY.public_key(), form != "expanded")
+    certificate = (vectors / "keys/ML-KEM-768.crt").read_bytes()
+    assert lanekem.load_public_key(certificate) == KEY.public_key()
+
+
+@pytest.mark.parametrize("number", [1, 2, 3, 4])
+def test_inconsistent_keys_are_refused(vectors, number):
+    with pytest.raises(ValueError, match="ML-KEM-512"):
+        lanekem.load_private_key((vectors / f"keys/bad-ML-KEM-512-{number}.priv").read_bytes())
+
+
+def test_reads_text_as_it_was_pasted():
+    text = "\ufeffMy key:\r\n\r\n" + KEY.serialize().decode().replace("\n", "\r\n").rstrip()
+    assert lanekem.load_private_key(text).private_bytes_raw() == KEY.private_bytes_raw()
+
+
+def test_passwords():
+    file = KEY.serialize(password=b"right")
+    assert lanekem.load_private_key(file, "right").public_key() == KEY.public_key()
+    for password in (None, "not this one"):
+        with pytest.raises(lanekem.PasswordError, match="password") as raised:
+            lanekem.load_private_key(file, password)
+        assert "not this one" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: KEY.serialize("base64"), "'pem', 'der', 'raw' or 'hex'"),
+        (lambda: KEY.serialize(form="short"), "'seed', 'expanded' or 'both'"),
+        (lambda: KEY.serialize(password=""), "password"),
+        (lambda: KEY.serialize("raw", password="lost"), "password"),
+        (lambda: lanekem.load_private_key(KEY.public_key().serialize()), "public key"),
+        (lambda: lanekem.load_private_key(KEY.serialize(), algorithm="X-Wing"), "X-Wing"),
+        (lambda: lanekem.seal(KEY.public_key(), b"", aead="ROT13"), "ROT13"),
+        (
+            lambda: lanekem.seal(lanekem.Algorithm("Kyber768").generate().public_key(), b""),
+            "Kyber768",
+        ),
+        (lambda: lanekem.open(KEY, b"short"), "at least 1104 bytes"),
+    ],
+)
+def test_errors_name_their_cause(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+@pytest.mark.parametrize("size", [0, 1, 1 << 20])
+@pytest.mark.parametrize("name", ["ML-KEM-512", "X-Wing"])
+def test_opens_only_with_the_same_key_and_options(name, size):
+    key, text = lanekem.Algorithm(name).generate(), b"x" * size
+    options = {"info": b"i", "associated_data": b"a", "kdf": "HKDF-SHA384", "aead": "AES-128-GCM"}
+    message = lanekem.seal(key.public_key(), text, **options)
+    assert lanekem.open(key, message, **options) == text
+
+    with pytest.raises(lanekem.AuthenticationError):
+        lanekem.open(key.algorithm.generate(), message, **options)
+    for forgotten in options:
+        rest = {option: value for option, value in options.items() if option != forgotten}
+        with pytest.raises(lanekem.AuthenticationError):
+            lanekem.open(key, message, **rest)

@@ -1,0 +1,143 @@
+"""Threads, fork, exit, a failing generator, and what stays in memory."""
+
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import lanekem
+import pytest
+
+
+def test_threads_share_a_key():
+    key = lanekem.Algorithm("X-Wing").generate()
+
+    def exchange(_):
+        secrets, ciphertexts = key.public_key().encapsulate_batch(20)
+        assert key.decapsulate_batch(ciphertexts) == secrets
+        assert key.decapsulate(ciphertexts[:1120]) == secrets[:32]
+        return secrets
+
+    with ThreadPoolExecutor(8) as pool:
+        assert len(set(pool.map(exchange, range(32)))) == 32
+
+
+def test_parent_and_child_draw_different_randomness(run_python):
+    printed = run_python("""
+        import os
+        import lanekem
+
+        peer = lanekem.MLKEM768PrivateKey.generate().public_key()
+
+        def draws():
+            return [
+                lanekem.MLKEM768PrivateKey.generate().private_bytes_raw(),
+                lanekem.Algorithm("X-Wing").generate().private_bytes_raw(),
+                peer.encapsulate()[0],
+                peer.encapsulate_batch(100, threads=2)[0],
+                lanekem.seal(peer, b""),
+            ]
+
+        draws()
+        child = os.fork()
+        if child:
+            os.waitpid(child, 0)
+        print(*(drawn[:32].hex() for drawn in draws()))
+    """)
+    assert len(set(printed.split())) == 10
+
+
+@pytest.mark.parametrize("count", [20, 50_000])
+def test_the_interpreter_exits_while_a_daemon_thread_is_in_a_batch(run_python, count):
+    assert "leaving" in run_python(f"""
+        import builtins, threading, time
+        import lanekem
+
+        class SlowExit:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)
+
+        def work(peer=lanekem.MLKEM512PrivateKey.generate().public_key()):
+            while True:
+                peer.encapsulate_batch({count}, threads=2)
+
+        builtins.slow_exit = SlowExit()
+        threading.Thread(target=work, daemon=True).start()
+        time.sleep(0.01)
+        print("leaving")
+    """)
+
+
+@pytest.mark.skipif("LANEKEM_FAILING_RANDOM" not in os.environ, reason="needs the CMake build")
+def test_a_failing_generator_raises(run_python):
+    program = """
+        import os
+        import lanekem
+
+        kem = lanekem.Algorithm("Kyber768")
+        peer = kem.generate().public_key()
+        os.environ["FAIL_GETRANDOM"] = "1"
+        for call in (
+            lanekem.MLKEM768PrivateKey.generate,
+            kem.keygen,
+            kem.pke_keygen,
+            peer.encapsulate,
+            lambda: kem.encapsulate(peer.public_bytes_raw()),
+            lambda: kem.keygen_batch(100),
+        ):
+            try:
+                print(call())
+            except OSError as error:
+                print(error)
+    """
+    printed = run_python(program, LD_PRELOAD=os.environ["LANEKEM_FAILING_RANDOM"])
+    assert printed.splitlines() == ["the random generator failed"] * 6
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_private_key_is_wiped_although_its_public_key_lives_on(run_python):
+    printed = run_python("""
+        import ctypes, os, re
+        import lanekem
+
+        seed = bytearray(os.urandom(64))
+        start, rest = seed[32:48], seed[48:]  # of z, never side by side here
+
+        def copies():
+            with open("/proc/self/maps") as maps:
+                heap = next(line for line in maps if "[heap]" in line)
+            low, high = (int(end, 16) for end in heap.split()[0].split("-"))
+            memory = memoryview((ctypes.c_char * (high - low)).from_address(low)).cast("B")
+            return sum(memory[m.end() : m.end() + 16] == rest for m in pattern.finditer(memory))
+
+        pattern = re.compile(re.escape(bytes(start)))
+        key = lanekem.MLKEM768PrivateKey.from_seed_bytes(seed)
+        seed[:] = bytes(64)
+        peer = key.public_key()
+        while_held = copies()
+        del key
+        print(while_held > 0, copies(), len(peer.encapsulate()))
+    """)
+    assert printed == "True 0 2"
+
+
+def test_the_backend_can_be_chosen(run_python):
+    program = "import lanekem; print(lanekem.backend())"
+    assert run_python(program, LANEKEM_BACKEND="portable") == "portable"
+
+
+def test_importing_needs_no_other_package(run_python):
+    program = "import sys; old = set(sys.modules); import lanekem; print(*set(sys.modules) - old)"
+    assert set(run_python(program).split()) - sys.stdlib_module_names == {"lanekem"}
+
+
+@pytest.mark.parametrize("order", ["lanekem, ssl", "ssl, lanekem"])
+def test_lives_beside_the_systems_libcrypto(run_python, order):
+    program = f"""
+        import os, sys
+        sys.setdlopenflags(os.RTLD_GLOBAL | os.RTLD_NOW)
+        import {order}
+
+        key = lanekem.Algorithm("X-Wing").generate()
+        print(lanekem.open(key, lanekem.seal(key.public_key(), b"both")), len(ssl.RAND_bytes(8)))
+    """
+    assert run_python(program) == "b'both' 8"
