@@ -5,6 +5,10 @@
 
 #include <concepts>
 
+#if defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
 #include "../prelude.hpp"
 #include "neon_vectors.hpp"
 
@@ -13,7 +17,7 @@
 
 // GCC 12 offers these instructions only with an architecture's name, and then inlines nothing that
 // was declared under the unit's own flags, its intrinsics included. So the region holds the
-// permutation alone, and spells out the four instructions.
+// permutation alone, and spells out its instructions.
 #if defined(__clang__)
 LANEKEM_BEGIN_TARGET("sha3")
 #else
@@ -23,15 +27,10 @@ namespace lanekem::detail::inline LANEKEM_UNIT::neon_sha3 {
 
 using keccak_word = uint64x2_t;
 
-// Each is volatile, to keep them in order: a round needs all 32 registers, and spills in any other.
-
-LANEKEM_INLINE inline keccak_word xor3(keccak_word a, keccak_word b, keccak_word c) {
-  asm volatile("eor3 %0.16b, %1.16b, %2.16b, %3.16b" : "=w"(a) : "w"(a), "w"(b), "w"(c));
-  return a;
-}
+// The steps are volatile to keep them in order: a round needs all 32 registers, and would spill.
 
 // a ^ rotate_left(b, 1)
-LANEKEM_INLINE inline keccak_word xor_rotated(keccak_word a, keccak_word b) {
+LANEKEM_INLINE inline keccak_word xor_with_rotated(keccak_word a, keccak_word b) {
   asm volatile("rax1 %0.2d, %1.2d, %2.2d" : "=w"(a) : "w"(a), "w"(b));
   return a;
 }
@@ -43,29 +42,51 @@ LANEKEM_INLINE inline keccak_word rotated_xor(keccak_word a, keccak_word b) {
   return a;
 }
 
-// a ^ (~b & c)
-LANEKEM_INLINE inline keccak_word xor_unless(keccak_word a, keccak_word b, keccak_word c) {
-  asm volatile("bcax %0.16b, %1.16b, %2.16b, %3.16b" : "=w"(a) : "w"(a), "w"(c), "w"(b));
-  return a;
-}
+// Logic on three words, in one SHA3 instruction.
+struct fused_logic {
+  LANEKEM_INLINE static keccak_word parity(keccak_word a, keccak_word b, keccak_word c) {
+    asm volatile("eor3 %0.16b, %1.16b, %2.16b, %3.16b" : "=w"(a) : "w"(a), "w"(b), "w"(c));
+    return a;
+  }
+  LANEKEM_INLINE static keccak_word chi(keccak_word a, keccak_word b, keccak_word c) {
+    asm volatile("bcax %0.16b, %1.16b, %2.16b, %3.16b" : "=w"(a) : "w"(a), "w"(c), "w"(b));
+    return a;
+  }
+};
 
-// Theta, rho and pi for word I of the state, then for the word that it displaces, and so on. Each
-// goes to the register that the one before has left, as pi is a single cycle on all but word 0.
-template <std::size_t I>
+// The same in two plain ones, which leaves the rotations to a lone SHA3 unit and uses the others.
+struct split_logic {
+  LANEKEM_INLINE static keccak_word plain_xor(keccak_word a, keccak_word b) {
+    asm volatile("eor %0.16b, %1.16b, %2.16b" : "=w"(a) : "w"(a), "w"(b));
+    return a;
+  }
+  LANEKEM_INLINE static keccak_word parity(keccak_word a, keccak_word b, keccak_word c) {
+    return plain_xor(plain_xor(a, b), c);
+  }
+  LANEKEM_INLINE static keccak_word chi(keccak_word a, keccak_word b, keccak_word c) {
+    asm volatile("bic %0.16b, %1.16b, %2.16b" : "=w"(b) : "w"(c), "w"(b));
+    return plain_xor(a, b);
+  }
+};
+
+// Theta, rho and pi for the word that lands at index I, and then for `Left` others. Fused, they
+// follow the cycle of pi, each into the register that the one before has left. Split, they go row
+// by row, so that the other units can start on chi.
+template <class Logic, std::size_t I = 0, std::size_t Left = keccak_words - 1>
 LANEKEM_INLINE inline void move_words(keccak_word* moved, const keccak_word* state,
                                       const keccak_word* theta) {
-  constexpr std::size_t from = (I % 5 + 3 * (I / 5)) % 5 + 5 * (I % 5);
-  constexpr std::size_t column = from % 5;
+  constexpr std::size_t column = (I % 5 + 3 * (I / 5)) % 5;
+  constexpr std::size_t from = column + 5 * (I % 5);
   moved[I] = rotated_xor<keccak_rotations[from]>(state[from], theta[column]);
-  if constexpr (from != 1 && from != 0) move_words<from>(moved, state, theta);
+  constexpr std::size_t next = std::same_as<Logic, fused_logic> && I != 0 ? from : I + 1;
+  if constexpr (Left > 0) move_words<Logic, next, Left - 1>(moved, state, theta);
 }
 
 inline constexpr const std::uint64_t* round_constants = keccak_round_constants.data();
 
-// It is more constrained than that of generic/keccak.inl, and so takes its place for two states.
-template <std::same_as<keccak_word> Word>
-LANEKEM_NOINLINE void keccak_permute(std::uint64_t* words) {
-  Word a[keccak_words];
+template <class Logic>
+LANEKEM_NOINLINE void keccak_in_registers(std::uint64_t* words) {
+  keccak_word a[keccak_words];
   LANEKEM_UNROLL
   for (std::size_t i = 0; i < keccak_words; ++i) __builtin_memcpy(&a[i], words + 2 * i, 16);
 
@@ -73,30 +94,29 @@ LANEKEM_NOINLINE void keccak_permute(std::uint64_t* words) {
   LANEKEM_UNROLL
 #endif
   for (std::size_t round = 0; round < keccak_rounds; ++round) {
-    Word parity[5];
+    keccak_word parity[5];
     LANEKEM_UNROLL
-    for (std::size_t x = 0; x < 5; ++x) parity[x] = xor3(a[x], a[x + 5], a[x + 10]);
+    for (std::size_t x = 0; x < 5; ++x) parity[x] = Logic::parity(a[x], a[x + 5], a[x + 10]);
     LANEKEM_UNROLL
-    for (std::size_t x = 0; x < 5; ++x) parity[x] = xor3(parity[x], a[x + 15], a[x + 20]);
+    for (std::size_t x = 0; x < 5; ++x) parity[x] = Logic::parity(parity[x], a[x + 15], a[x + 20]);
 
-    Word theta[5];
-    theta[1] = xor_rotated(parity[0], parity[2]);
-    theta[3] = xor_rotated(parity[2], parity[4]);
-    theta[0] = xor_rotated(parity[4], parity[1]);
-    theta[2] = xor_rotated(parity[1], parity[3]);
-    theta[4] = xor_rotated(parity[3], parity[0]);
+    keccak_word theta[5];
+    theta[1] = xor_with_rotated(parity[0], parity[2]);
+    theta[3] = xor_with_rotated(parity[2], parity[4]);
+    theta[0] = xor_with_rotated(parity[4], parity[1]);
+    theta[2] = xor_with_rotated(parity[1], parity[3]);
+    theta[4] = xor_with_rotated(parity[3], parity[0]);
 
-    Word b[keccak_words];
-    move_words<0>(b, a, theta);
-    move_words<1>(b, a, theta);
+    keccak_word b[keccak_words];
+    move_words<Logic>(b, a, theta);
 
     LANEKEM_UNROLL
     for (std::size_t y = 0; y < keccak_words; y += 5) {
-      a[y + 0] = xor_unless(b[y + 0], b[y + 1], b[y + 2]);
-      a[y + 1] = xor_unless(b[y + 1], b[y + 2], b[y + 3]);
-      a[y + 2] = xor_unless(b[y + 2], b[y + 3], b[y + 4]);
-      a[y + 3] = xor_unless(b[y + 3], b[y + 4], b[y + 0]);
-      a[y + 4] = xor_unless(b[y + 4], b[y + 0], b[y + 1]);
+      a[y + 0] = Logic::chi(b[y + 0], b[y + 1], b[y + 2]);
+      a[y + 1] = Logic::chi(b[y + 1], b[y + 2], b[y + 3]);
+      a[y + 2] = Logic::chi(b[y + 2], b[y + 3], b[y + 4]);
+      a[y + 3] = Logic::chi(b[y + 3], b[y + 4], b[y + 0]);
+      a[y + 4] = Logic::chi(b[y + 4], b[y + 0], b[y + 1]);
     }
     a[0] ^= round_constants[round];
   }
@@ -113,6 +133,26 @@ namespace lanekem::detail::inline LANEKEM_UNIT::neon_sha3 {
 using namespace neon_vectors;  // NOLINT(google-build-using-namespace)
 
 inline constexpr bool lone_job_is_faster_in_scalar = false;
+
+// Neoverse N2, V1 and V2 run the SHA3 instructions on one vector unit, and Apple's cores on all.
+inline bool is_designed_by_arm() noexcept {
+#if defined(__linux__)
+  if ((getauxval(AT_HWCAP) & HWCAP_CPUID) == 0) return false;
+  std::uint64_t main_id = 0;
+  asm volatile("mrs %0, midr_el1" : "=r"(main_id));  // The kernel answers this.
+  return (main_id >> 24 & 0xff) == 'A';
+#else
+  return false;
+#endif
+}
+
+// It is more constrained than that of generic/keccak.inl, and so takes its place for two states.
+template <std::same_as<keccak_word> Word>
+void keccak_permute(std::uint64_t* words) {
+  static const bool has_one_sha3_unit = is_designed_by_arm();
+  has_one_sha3_unit ? keccak_in_registers<split_logic>(words)
+                    : keccak_in_registers<fused_logic>(words);
+}
 
 #include "../generic/all.inl"
 
