@@ -165,6 +165,11 @@ const OSSL_DISPATCH provider_functions[] = {
 
 extern "C" int OSSL_provider_init(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* in,
                                   const OSSL_DISPATCH** out, void** provctx) {
+  // A program with its own copy of OpenSSL may load this module, and tear it down as it exits. The
+  // libcrypto that came with the module must not have shut itself down by then. A libcrypto shared
+  // with the program is set up already, and ignores this.
+  if (OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr) != 1) return 0;
+
   using lanekem::provider::instance;
   std::unique_ptr<instance> loaded(new (std::nothrow) instance(handle, in));
   if (!loaded || loaded->context() == nullptr) return 0;

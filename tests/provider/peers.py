@@ -28,7 +28,7 @@ def running(command, **options):
 
 class Peer:
     def __init__(self, program, configuration=os.devnull):
-        self.program = program
+        self.program, self.configuration = program, configuration
         self.environment = os.environ | {"OPENSSL_CONF": str(configuration)}
 
     def attempt(self, *arguments, data=b""):

@@ -102,3 +102,10 @@ def test_the_installed_module_loads_by_name(plain_system, tmp_path):
     assert b"ML-KEM-768" in plain_system("list", "-kem-algorithms", *providers)
     symbols = subprocess.check_output(["nm", "-Dj", "--defined-only", module], text=True)
     assert symbols.split() == ["OSSL_provider_init"]
+
+
+def test_a_program_with_another_openssl_can_read_the_systems_configuration(system, plain_4):
+    """The module then brings a second libcrypto, which must last until the first has shut down."""
+    stranger = Peer(plain_4.program, system.configuration)
+    assert b"X25519MLKEM768 @ lanekem" in stranger("list", "-kem-algorithms")
+    assert stranger("genpkey", "-algorithm", "ML-KEM-768").startswith(b"-----BEGIN PRIVATE KEY")
