@@ -26,8 +26,8 @@ def prefix(tmp_path_factory):
     return (directory / "first").rename(directory / "moved")
 
 
-def build_consumer(directory, *options):
-    source = shutil.copytree(HERE / "consumer", directory / "consumer")
+def build_consumer(directory, *options, project="consumer"):
+    source = shutil.copytree(HERE / project, directory / project)
     run("cmake", "-G", "Ninja", "-S", source, "-B", directory / "build", *options)
     run("cmake", "--build", directory / "build")
     return directory / "build"
@@ -37,6 +37,11 @@ def test_find_package(prefix, tmp_path):
     build = build_consumer(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", "-DCOMPILED_TARGETS=ON")
     assert run(build / "with_core") == "agreed\n"
     assert run(build / "with_openssl") == "ML-KEM-768\n"
+
+
+def test_find_package_from_a_project_without_cpp(prefix, tmp_path):
+    build = build_consumer(tmp_path, f"-DCMAKE_PREFIX_PATH={prefix}", project="c_consumer")
+    assert run(build / "with_c") == run(build / "with_c_static") == "ML-KEM-768\n"
 
 
 def test_an_installed_core_needs_no_openssl(prefix, tmp_path):

@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.21)
+project(c_consumer C)
+
+find_package(lanekem 0.1 REQUIRED)
+foreach(library c c_static)
+  add_executable(with_${library} main.c)
+  target_link_libraries(with_${library} PRIVATE lanekem::${library})
+endforeach()
