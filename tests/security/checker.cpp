@@ -141,6 +141,13 @@ void compare_runs(const subject& tested, std::uint8_t rho_byte) {
   munmap(shared, size);
 }
 
+void call_on_private_stack(void (*body)(void*), void* argument) {
+  freed_size = 0;
+  keeps_freed_blocks = true;
+  stack.call(body, argument);
+  keeps_freed_blocks = false;
+}
+
 void record(recording::observation& seen, void (*body)(void*), void* argument) {
   if (active_check == trace) {
     const std::span hashes(__start_trace_hashes, __stop_trace_hashes);
@@ -150,10 +157,7 @@ void record(recording::observation& seen, void (*body)(void*), void* argument) {
     seen.trace = this_run->keep(hashes.data(), hashes.size_bytes());
     return;
   }
-  freed_size = 0;
-  keeps_freed_blocks = true;
-  stack.call(body, argument);
-  keeps_freed_blocks = false;
+  call_on_private_stack(body, argument);
   seen.freed = this_run->keep(freed_blocks.data(), freed_size);
   const bytes_view dirtied = stack.dirtied();
   seen.stack = this_run->keep(dirtied.data(), dirtied.size());
@@ -195,8 +199,9 @@ void publish_residue(void (*body)(void*), void* argument) {
     body(argument);
     return;
   }
-  stack.call(body, argument);
+  call_on_private_stack(body, argument);
   publish(stack.dirtied().data(), stack.dirtied().size());
+  publish(freed_blocks.data(), freed_size);
 }
 
 void require_secret(bytes_view bytes) {
@@ -217,11 +222,16 @@ bool same_bytes(bytes_view a, bytes_view b) {
   return difference == 0;
 }
 
+std::string_view running_subject() { return subject_name; }
+
 bool run_corrupts() { return run_number % 2 == 1; }
 
 void watch(const char* name, step_options options, void (*body)(void*), void* argument) {
   if ((options.checks & active_check) == 0) {
-    if (!options.planted) body(argument);  // Later steps may need its results.
+    if (options.planted) return;
+    VALGRIND_DISABLE_ERROR_REPORTING;
+    body(argument);  // Later steps may need its results.
+    VALGRIND_ENABLE_ERROR_REPORTING;
   } else if (active_check == taint) {
     const auto errors_before = VALGRIND_COUNT_ERRORS;
     body(argument);
@@ -259,13 +269,14 @@ int main(int argc, char** argv) {
   checker::active_check = mode == "taint"   ? check::taint
                           : mode == "trace" ? check::trace
                                             : check::residue;
-  // For the emulator, which is slow.
-  if (std::getenv("LANEKEM_FEWEST_RUNS") != nullptr) checker::runs_to_compare = 2;
+  // For the emulator, which is slow. The second ρ takes both of the sampler's paths.
+  const bool fewest = std::getenv("LANEKEM_FEWEST_RUNS") != nullptr;
+  if (fewest) checker::runs_to_compare = 2;
 
   for (const checker::subject& tested : checker::subjects()) {
     if (words.size() > 1 && std::ranges::count(words, tested.name) == 0) continue;
     checker::subject_name = tested.name;
-    for (const std::uint8_t rho_byte : checker::rho_bytes) {
+    for (const std::uint8_t rho_byte : std::span(checker::rho_bytes).subspan(fewest ? 1 : 0)) {
       if (checker::active_check == check::taint) {
         checker::start_run(rho_byte == 0 ? 0 : 1, rho_byte);
         tested.exercise();

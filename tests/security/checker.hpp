@@ -33,6 +33,7 @@ struct subject {
 
 // Defined by the code under test.
 std::span<const subject> subjects();
+std::string_view running_subject();
 
 // Fills `bytes` with the secret of this run. So does getrandom.
 void draw_secret(std::span<std::uint8_t> bytes);

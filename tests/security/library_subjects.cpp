@@ -1,0 +1,183 @@
+// The compiled library, through its C interface: every algorithm of the table, batches, sealed
+// messages and key files. Much of this runs in libcrypto, whose branches are not ours to check,
+// but whatever it leaves behind is.
+
+#include "checker.hpp"
+
+#include <lanekem.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "planted.hpp"
+
+namespace checker {
+namespace {
+
+using buffer = std::vector<std::uint8_t>;
+
+template <class Body>
+void call(const char* name, Body body, step_options options = {}) {
+  static lanekem_status status;
+  step(name, options, [&] { status = body(); });
+  require(status == LANEKEM_OK);
+}
+
+void publish_bytes(const buffer& bytes) { publish(bytes.data(), bytes.size()); }
+
+class c_steps {
+ public:
+  static void exercise(std::string_view name) {
+    c_steps steps(lanekem_algorithm_named(name.data()));
+    steps.on_bytes();
+    steps.on_keys();
+    // These do the same for every algorithm.
+    if (name == "ML-KEM-768" || name == "X-Wing") {
+      steps.batches();
+      steps.sealing("AES-256-GCM");
+      steps.sealing("ChaCha20-Poly1305");
+      steps.key_files();
+    }
+    steps.freeing();
+  }
+
+ private:
+  explicit c_steps(const lanekem_algorithm* kem) : kem_(kem) {}
+
+  void on_bytes() {
+    call("lanekem_keygen",
+         [&] { return lanekem_keygen(kem_, ek_.data(), ek_.size(), dk_.data(), dk_.size()); });
+    publish_bytes(ek_);
+    call("lanekem_encapsulate", [&] {
+      return lanekem_encapsulate(kem_, ek_.data(), ek_.size(), sent_.data(), sent_.size(),
+                                 c_.data(), c_.size());
+    });
+    publish_bytes(c_);
+    if (run_corrupts()) c_[c_.size() / 2] ^= 1;
+    classify(dk_);
+    call("lanekem_decapsulate", [&] {
+      return lanekem_decapsulate(kem_, dk_.data(), dk_.size(), c_.data(), c_.size(),
+                                 received_.data(), received_.size());
+    });
+    require_secret(received_);
+    require(same_bytes(sent_, received_) != run_corrupts());
+  }
+
+  void on_keys() {
+    public_step([&] {
+      require(lanekem_public_key_from_bytes(kem_, ek_.data(), ek_.size(), &peer_) == LANEKEM_OK);
+      lanekem_public_key_free(peer_);
+    });
+    require(lanekem_public_key_from_bytes(kem_, ek_.data(), ek_.size(), &peer_) == LANEKEM_OK);
+    call("lanekem_private_key_generate", [&] { return lanekem_private_key_generate(kem_, &key_); });
+    call("lanekem_private_key_bytes",
+         [&] { return lanekem_private_key_bytes(key_, dk_.data(), dk_.size()); });
+    call("lanekem_public_key_encapsulate", [&] {
+      return lanekem_public_key_encapsulate(peer_, sent_.data(), sent_.size(), c_.data(),
+                                            c_.size());
+    });
+    publish_bytes(c_);
+    if (run_corrupts()) c_[c_.size() / 2] ^= 1;
+    call("lanekem_private_key_decapsulate", [&] {
+      return lanekem_private_key_decapsulate(key_, c_.data(), c_.size(), received_.data(),
+                                             received_.size());
+    });
+    require(same_bytes(sent_, received_) != run_corrupts());
+  }
+
+  // On one thread, whose stack is the one that is scanned.
+  void batches() {
+    constexpr std::size_t count = 3;
+    buffer eks(count * ek_.size()), dks(count * dk_.size()), cs(count * c_.size());
+    buffer sent(count * sent_.size()), received(sent.size()), refused(count);
+    call("lanekem_keygen_batch", [&] {
+      return lanekem_keygen_batch(kem_, count, eks.data(), eks.size(), dks.data(), dks.size(), 1);
+    });
+    publish_bytes(eks);
+    call("lanekem_encapsulate_batch", [&] {
+      return lanekem_encapsulate_batch(kem_, count, eks.data(), eks.size(), sent.data(),
+                                       sent.size(), cs.data(), cs.size(), refused.data(), count, 1);
+    });
+    publish_bytes(cs);
+    call("lanekem_decapsulate_batch", [&] {
+      return lanekem_decapsulate_batch(kem_, count, dks.data(), dks.size(), cs.data(), cs.size(),
+                                       received.data(), received.size(), refused.data(), count, 1);
+    });
+    require(same_bytes(sent, received));
+    for (buffer* secrets : {&dks, &sent, &received}) lanekem_wipe(secrets->data(), secrets->size());
+  }
+
+  void sealing(const char* cipher) {
+    lanekem_seal_options options{};
+    options.aead = cipher;
+    buffer plaintext(200), opened(plaintext.size());
+    buffer message(plaintext.size() + lanekem_seal_overhead(kem_));
+    draw_secret(plaintext);
+    std::size_t written = 0;
+    call("lanekem_seal", [&] {
+      return lanekem_seal(peer_, &options, plaintext.data(), plaintext.size(), message.data(),
+                          message.size(), &written);
+    });
+    publish_bytes(message);
+    call("lanekem_open", [&] {
+      return lanekem_open(key_, &options, message.data(), message.size(), opened.data(),
+                          opened.size(), &written);
+    });
+    require(same_bytes(plaintext, opened));
+    for (buffer* secrets : {&plaintext, &opened}) lanekem_wipe(secrets->data(), secrets->size());
+  }
+
+  // Parsing is not constant-time, so these are scanned for residue alone.
+  void key_files() {
+    buffer file(LANEKEM_MAX_WRITTEN_KEY_SIZE);
+    std::size_t size = 0;
+    for (const int encoding : {LANEKEM_PEM, LANEKEM_HEX}) {
+      const auto write = [&] {
+        return lanekem_private_key_write(key_, encoding, LANEKEM_FORM_DEFAULT, nullptr, 0,
+                                         file.data(), file.size(), &size);
+      };
+      const auto read = [&] {
+        lanekem_private_key* key = nullptr;
+        const auto status = lanekem_private_key_read(kem_, file.data(), size, nullptr, 0, &key);
+        lanekem_private_key_free(key);
+        return status;
+      };
+      const bool pem = encoding == LANEKEM_PEM;
+      call(pem ? "writing PEM" : "writing hex", write, {.checks = residue});
+      call(pem ? "reading PEM" : "reading hex", read, {.checks = residue});
+    }
+    lanekem_wipe(file.data(), file.size());
+  }
+
+  void freeing() {
+    step("lanekem_private_key_free", [&] { lanekem_private_key_free(key_); });
+    lanekem_public_key_free(peer_);
+  }
+
+  const lanekem_algorithm* kem_;
+  buffer ek_ = buffer(lanekem_public_key_size(kem_));
+  buffer dk_ = buffer(lanekem_private_key_size(kem_));
+  buffer c_ = buffer(lanekem_ciphertext_size(kem_));
+  buffer sent_ = buffer(lanekem_shared_secret_size(kem_));
+  buffer received_ = sent_;
+  lanekem_public_key* peer_ = nullptr;
+  lanekem_private_key* key_ = nullptr;
+};
+
+}  // namespace
+
+std::span<const subject> subjects() {
+  static const auto all = [] {
+    std::vector<subject> list{{"planted", planted::exercise}};
+    for (std::size_t i = 0; const lanekem_algorithm* kem = lanekem_algorithm_at(i); ++i) {
+      list.push_back({lanekem_algorithm_name(kem), [] { c_steps::exercise(running_subject()); }});
+    }
+    return list;
+  }();
+  return all;
+}
+
+}  // namespace checker
