@@ -47,7 +47,7 @@ unsigned failures = 0, steps_passed = 0, faults_caught = 0;
 
 unsigned run_number;
 std::array<std::uint8_t, 32> fixed_rho;
-std::array<std::uint8_t, 256> run_secret;
+std::array<std::uint8_t, 32> run_secret;
 recording* this_run = nullptr;
 // At the same address in all runs, since free() leaves that address on the stack.
 std::array<std::uint8_t, std::size_t{16} << 20> freed_blocks;
@@ -88,6 +88,17 @@ std::string trace_finding(bytes_view a, bytes_view b) {
   return text.data();
 }
 
+std::string place_in_freed_blocks(std::size_t at, bytes_view blocks) {
+  for (std::size_t size = 0; at >= sizeof size; at -= sizeof size + size) {
+    std::memcpy(&size, blocks.data(), sizeof size);
+    if (at < sizeof size + size) {
+      return "byte " + std::to_string(at - sizeof size) + " of " + std::to_string(size);
+    }
+    blocks = blocks.subspan(sizeof size + size);
+  }
+  return "a size";
+}
+
 std::string residue_finding(const recording& a, const recording& b, std::size_t step) {
   std::string finding;
   const auto look = [&](bytes_view recording::observation::*part, const char* where, auto name) {
@@ -95,15 +106,14 @@ std::string residue_finding(const recording& a, const recording& b, std::size_t 
     const auto offsets = secret_differences(a, seen, b, b.observations[step].*part);
     if (offsets.empty()) return;
     finding += std::to_string(offsets.size()) + " or more secret bytes in " + where + ", from " +
-               name(offsets.front(), seen.size()) + " to " + name(offsets.back(), seen.size()) +
+               name(offsets.front(), seen) + " to " + name(offsets.back(), seen) +
                ". ";
   };
   look(&recording::observation::stack, "the dead stack",
-       [](std::size_t at, std::size_t size) { return "depth " + std::to_string(size - at); });
+       [](std::size_t at, bytes_view seen) { return "depth " + std::to_string(seen.size() - at); });
   look(&recording::observation::registers, "registers",
-       [](std::size_t at, std::size_t) { return private_stack::register_at(at); });
-  look(&recording::observation::freed, "freed blocks",
-       [](std::size_t at, std::size_t) { return "offset " + std::to_string(at); });
+       [](std::size_t at, bytes_view) { return private_stack::register_at(at); });
+  look(&recording::observation::freed, "freed blocks", place_in_freed_blocks);
   return finding;
 }
 
@@ -165,18 +175,28 @@ void record(recording::observation& seen, void (*body)(void*), void* argument) {
   seen.registers = this_run->keep(&stack.registers(), sizeof(private_stack::register_file));
 }
 
-void keep_freed(void* block) {
+// Keeps the block after its size. Then clears it, or its next owner would be blamed for it.
+void see_freed(void* block) {
+  if (active_check != residue) return;
+  static const std::array<std::uint8_t, 4096> zeros{};
   const std::size_t size = malloc_usable_size(block);
-  if (size > freed_blocks.size() - freed_size) std::abort();
-  copy_unseen(&freed_blocks[freed_size], block, size);
-  freed_size += size;
+  if (keeps_freed_blocks) {
+    if (sizeof size + size > freed_blocks.size() - freed_size) std::abort();
+    copy_unseen(&freed_blocks[freed_size], &size, sizeof size);
+    copy_unseen(&freed_blocks[freed_size + sizeof size], block, size);
+    freed_size += sizeof size + size;
+  }
+  for (std::size_t done = 0; done < size; done += zeros.size()) {
+    copy_unseen(static_cast<char*>(block) + done, &zeros, std::min(zeros.size(), size - done));
+  }
 }
 
 }  // namespace
 
 void draw_secret(std::span<std::uint8_t> bytes) {
-  if (bytes.size() > run_secret.size()) give_up("too long a secret was asked for");
-  copy_unseen(bytes.data(), run_secret.data(), bytes.size());
+  for (std::size_t done = 0; done < bytes.size(); done += run_secret.size()) {
+    copy_unseen(&bytes[done], &run_secret, std::min(run_secret.size(), bytes.size() - done));
+  }
   classify(bytes);
 }
 
@@ -254,8 +274,17 @@ extern "C" ssize_t getrandom(void* bytes, std::size_t size, unsigned /*flags*/) 
 }
 
 extern "C" void free(void* block) noexcept {
-  if (checker::keeps_freed_blocks) checker::keep_freed(block);
+  checker::see_freed(block);
   __libc_free(block);
+}
+
+// Always moves, as it may.
+extern "C" void* realloc(void* block, std::size_t size) noexcept {
+  void* const moved = malloc(size);
+  if (moved == nullptr) return nullptr;
+  checker::copy_unseen(moved, block, std::min(size, malloc_usable_size(block)));
+  free(block);
+  return moved;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 

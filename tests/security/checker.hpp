@@ -35,7 +35,8 @@ struct subject {
 std::span<const subject> subjects();
 std::string_view running_subject();
 
-// Fills `bytes` with the secret of this run. So does getrandom.
+// Fills `bytes` with the secret of this run, repeated. So does getrandom, so that all keys of a
+// run are one key, and have the same public values.
 void draw_secret(std::span<std::uint8_t> bytes);
 void classify(std::span<const std::uint8_t> bytes);
 // The library's hook. Sampling the matrix takes a time that depends on the public ρ, which comes
