@@ -139,7 +139,7 @@ int encode_text(void* data, OSSL_CORE_BIO* stream, const void* object,
     };
     const byte_view ek = from.public_key().bytes();
     const bool with_private = from.private_part && selects(selection, private_bit);
-    check(BIO_printf(out.get(), "%s %s-Key:\n", from.type.kem.name.data(),
+    check(BIO_printf(out.get(), "%s %s-Key:\n", std::string(from.type.kem.name).c_str(),
                      with_private ? "Private" : "Public"),
           "print a key");
     if (with_private && from.has_seed()) print("seed", from.private_part->seed());

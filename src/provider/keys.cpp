@@ -285,7 +285,7 @@ const OSSL_DISPATCH* functions() {
 template <const key_type&... Types>
 const OSSL_ALGORITHM* table_of(type_list<Types...> /*types*/) {
   static const OSSL_ALGORITHM table[] = {
-      {Types.names, "provider=lanekem", functions<Types>(), Types.kem.name.data()}..., {}};
+      {Types.names, "provider=lanekem", functions<Types>(), Types.tls_group}..., {}};
   return table;
 }
 

@@ -59,7 +59,7 @@ struct endpoints {
 // The provider that holds the client's share.
 inline std::string_view provider_of_exchange(SSL* server) {
   EVP_PKEY* share = nullptr;
-  require(SSL_get_peer_tmp_key(server, &share) == 1, "find the client's share");
+  require(SSL_get_peer_tmp_key(server, static_cast<void*>(&share)) == 1, "find the client's share");
   return provider_of(owned<EVP_PKEY>(share, EVP_PKEY_free).get());
 }
 

@@ -334,10 +334,10 @@ TEST(key_files, an_unknown_cipher_writes_nothing) {
 TEST(key_files, a_decoder_takes_only_the_type_asked_for) {
   unsigned char* der = nullptr;
   const int size = i2d_PUBKEY(generate("ML-KEM-768").get(), &der);
-  for (const std::string_view name : {"ML-KEM-512", "ML-KEM-768"}) {
+  for (const std::string name : {"ML-KEM-512", "ML-KEM-768"}) {
     EVP_PKEY* found = nullptr;
     const owned<OSSL_DECODER_CTX> decoder(
-        OSSL_DECODER_CTX_new_for_pkey(&found, "DER", nullptr, name.data(), 0, nullptr, nullptr),
+        OSSL_DECODER_CTX_new_for_pkey(&found, "DER", nullptr, name.c_str(), 0, nullptr, nullptr),
         OSSL_DECODER_CTX_free);
     const owned<BIO> file(BIO_new_mem_buf(der, size), BIO_free_all);
     EXPECT_EQ(OSSL_DECODER_from_bio(decoder.get(), file.get()), name == "ML-KEM-768");

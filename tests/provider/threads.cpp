@@ -59,7 +59,8 @@ void converse(SSL_CTX* context, int socket, bool is_server, std::size_t number) 
   require(SSL_write(ssl, &number, sizeof number) > 0 &&
               SSL_read(ssl, &received, sizeof received) > 0 && received == number,
           "carry data");
-  require(SSL_shutdown(ssl) == 0 && SSL_shutdown(ssl) == 1, "close a session");
+  require(SSL_shutdown(ssl) == 0, "send close_notify");
+  require(SSL_shutdown(ssl) == 1, "receive close_notify");
 }
 
 // New threads each time, so that whatever a thread leaves behind counts as growth. An exception in
