@@ -51,9 +51,10 @@ constexpr std::array<void (*)(in, input&), race::workloads.size()> calls{
       check(lanekem_public_key_bytes(lanekem_private_key_public_key(key), ALL(out.ek)));
       lanekem_private_key_free(key);
     },
-    [](in x, input&) {
+    [](in x, input& out) {
       lanekem_public_key* peer = nullptr;
       check(lanekem_public_key_from_bytes(x.kem, ALL(x.ek), &peer));
+      check(lanekem_public_key_encapsulate(peer, ALL(out.ss), ALL(out.ct)));
       lanekem_public_key_free(peer);
     },
     [](in x, input& out) {

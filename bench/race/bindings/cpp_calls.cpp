@@ -35,7 +35,7 @@ void run(std::size_t workload) {
         const auto key = Kem::private_key::generate();
         out.ek = key.public_key().bytes();
       },
-      [](in x) { race::keep(Kem::public_key::from_bytes(x.ek)); },
+      [](in x) { race::keep(Kem::public_key::from_bytes(x.ek)->encapsulate()); },
       [](in x) { race::keep(x.peer.encapsulate()); },
       [](in x) { race::keep(x.key.decapsulate(x.ct)); },
       [](in) { race::keep(Kem::keygen(out.ek, out.dk)); },

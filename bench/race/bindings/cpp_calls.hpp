@@ -9,7 +9,7 @@ namespace race {
 // With the system's randomness, on a different key at each call.
 inline constexpr std::array workloads{
     "generate",     // a private key object, and its public key's bytes
-    "import",       // a public key object from bytes
+    "import_enc",   // a public key object from bytes, and one encapsulation
     "encaps_held",  // on key objects
     "decaps_held",
     "keygen",  // on key bytes

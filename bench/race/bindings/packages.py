@@ -7,6 +7,7 @@ import ctypes
 import functools
 import importlib
 import os
+import re
 import statistics
 import sys
 import timeit
@@ -18,31 +19,30 @@ lanekem = importlib.import_module("lanekem")
 mlkem = importlib.import_module("mlkem")
 pyca = importlib.import_module("cryptography.hazmat.primitives.asymmetric.mlkem")
 
-WORKLOADS = ["generate", "import", "encaps_held", "decaps_held", "keygen", "encaps", "decaps"]
+WORKLOADS = ["generate", "import_enc", "encaps_held", "decaps_held", "keygen", "encaps", "decaps"]
 INPUT_COUNT = 256
 PASSES = int(os.environ.get("PASSES", "15"))
 LEAST_RATIO = 6.0
 MOST_OVERHEAD = 0.3
 
 # For each library, a statement for each workload. `held`, `peer`, `seed`, `ek`, `dk` and `ct` are
-# those of one input. None is for what a library cannot do.
-WITH_PYCA_CLASSES: list[str | None] = [
+# those of one input.
+WITH_PYCA_CLASSES: list[str] = [
     "Private.generate().public_key().public_bytes_raw()",
-    "Public.from_public_bytes(ek)",
+    "Public.from_public_bytes(ek).encapsulate()",
     "peer.encapsulate()",
     "held.decapsulate(ct)",
 ]
 ON_PQCRYPTO_BYTES = ["kem.keygen()", "kem.encaps(ek)", "kem.decaps(dk, ct)"]
-STATEMENTS: dict[str, list[str | None]] = {
+STATEMENTS: dict[str, list[str]] = {
     "cryptography": [
         *WITH_PYCA_CLASSES,
-        WITH_PYCA_CLASSES[0],
-        "Public.from_public_bytes(ek).encapsulate()",
+        *WITH_PYCA_CLASSES[:2],
         "Private.from_seed_bytes(seed).decapsulate(ct)",
     ],
     "mlkem": [
         "kem.key_gen()[0].to_bytes()",
-        None,  # its import leaves the matrix and the hash to each encapsulation
+        "kem.encaps(Public.from_bytes(ek))",
         "kem.encaps(peer)",
         "kem.decaps(held, ct)",
         "kem.key_gen()[0].to_bytes()",
@@ -50,7 +50,7 @@ STATEMENTS: dict[str, list[str | None]] = {
         "kem.decaps(Private.from_bytes(dk), ct)",
     ],
     # It has no held keys, so its calls on bytes stand for both.
-    "pqcrypto": [ON_PQCRYPTO_BYTES[0], None, *ON_PQCRYPTO_BYTES[1:], *ON_PQCRYPTO_BYTES],
+    "pqcrypto": [*ON_PQCRYPTO_BYTES[:2], *ON_PQCRYPTO_BYTES[1:], *ON_PQCRYPTO_BYTES],
     "lanekem": [
         *WITH_PYCA_CLASSES,
         "kem.keygen()",
@@ -85,14 +85,18 @@ def names_for(library: str, size: int, seeds: list[bytes]) -> dict[str, Any]:
         elif library != "pqcrypto":
             held, peer = private.from_seed_bytes(seed), public.from_public_bytes(ek)
         one = {"held": held, "peer": peer, "seed": seed, "ek": ek, "dk": dk, "ct": ct}
-        if eval(str(STATEMENTS[library][-1]), names, one) != secret:
+        if eval(STATEMENTS[library][-1], names, one) != secret:
             sys.exit(f"{library} gives another secret")
-        names["inputs"].append(tuple(one.values()))
+        names["inputs"].append(one)
     return names
 
 
 def one_pass(statement: str, names: dict[str, Any]) -> Callable[[], float]:
-    timer = timeit.Timer(f"for held, peer, seed, ek, dk, ct in inputs: {statement}", globals=names)
+    # The loop touches only the variables that the statement uses, as the C++ one does.
+    used = [name for name in names["inputs"][0] if re.search(rf"\b{name}\b", statement)]
+    rows = [tuple(one[name] for name in used) for one in names["inputs"]]
+    loop = f"for [{', '.join(used)}] in rows: {statement}"
+    timer = timeit.Timer(loop, globals={**names, "rows": rows})
     return lambda: timer.timeit(1)
 
 
@@ -103,8 +107,8 @@ def medians(entries: dict[str, Callable[[], float]], passes: int) -> dict[str, f
     return {name: statistics.median(column) / INPUT_COUNT * 1e6 for name, column in columns}
 
 
-def print_row(label: str, cells: Iterable[str | float | None]) -> None:
-    texts = (f"{cell:.2f}" if isinstance(cell, float) else cell or "-" for cell in cells)
+def print_row(label: str, cells: Iterable[str | float]) -> None:
+    texts = (f"{cell:.2f}" if isinstance(cell, float) else cell for cell in cells)
     print(f"{label:<26}" + "".join(f"{text:>13}" for text in texts))
 
 
@@ -114,12 +118,11 @@ def race(size: int, cpp: ctypes.CDLL) -> None:
     columns, ratios, overheads = [], [], []
     for workload in range(len(WORKLOADS)):
         entries = {
-            library: one_pass(statement, names[library])
+            library: one_pass(statements[workload], names[library])
             for library, statements in STATEMENTS.items()
-            if (statement := statements[workload])
         }
         times = medians(entries, PASSES)
-        ratios.append(min(times[peer] for peer in PEERS if peer in times) / times["lanekem"])
+        ratios.append(min(times[peer] for peer in PEERS) / times["lanekem"])
 
         # The difference is small, so it gets more passes, and no peer between the two sides.
         cpp_pass = timeit.Timer(
@@ -135,7 +138,7 @@ def race(size: int, cpp: ctypes.CDLL) -> None:
     print()
     print_row(f"ML-KEM-{size}, microseconds", WORKLOADS)
     for library in STATEMENTS:
-        print_row(library, (column.get(library) for column in columns))
+        print_row(library, (column[library] for column in columns))
     print_row("fastest peer / lanekem", ratios)
     print_row("target", (f"{'MISSED ' * (r < LEAST_RATIO)}{LEAST_RATIO:.2f}" for r in ratios))
     print_row("lanekem - C++", overheads)
