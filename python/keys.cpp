@@ -120,7 +120,32 @@ constexpr auto from_public_doc =
     "A public key from its raw bytes, the ek of FIPS 203.\n\n"
     "Raises ValueError for a wrong length or a malformed key.";
 
-constexpr auto public_half_doc = "The public key to give to those who will encapsulate.";
+// ML-KEM's classes get these again, because a call is quicker on the class that defines it.
+
+template <class Key, class... Base>
+void bind_frequent_public_methods(nb::class_<Key, Base...>& type) {
+  type.def(
+      "public_bytes_raw", [](const Key& self) { return self.raw(); },
+      "The raw bytes of this key, the ek of FIPS 203.");
+  type.def(
+      "encapsulate", [](Key& self) { return encapsulate(self); },
+      "Return (secret, ciphertext): keep the secret, and send the ciphertext.");
+}
+
+template <class PublicKey, class Key, class... Base>
+void bind_frequent_private_methods(nb::class_<Key, Base...>& type) {
+  type.def(
+      "public_key",
+      [](Key& self) -> nb::typed<nb::object, PublicKey> { return self.public_half(); },
+      "The public key to give to those who will encapsulate.");
+  type.def(
+      "decapsulate",
+      [](const Key& self, bytes_like ciphertext) { return decapsulate(self, ciphertext); },
+      "ciphertext"_a,
+      "The secret that came with `ciphertext`.\n\n"
+      "Raises ValueError for a wrong length. A wrong ciphertext of the right length is not\n"
+      "an error: it gives an unrelated secret.");
+}
 
 template <class Key>
 void bind_common(nb::class_<Key>& type, const char* kind) {
@@ -143,9 +168,7 @@ void bind_common(nb::class_<Key>& type, const char* kind) {
 
 void bind_public_key(nb::class_<public_key>& type) {
   bind_common(type, "public");
-  type.def("public_bytes_raw", &public_key::raw, "The raw bytes of this key, the ek of FIPS 203.");
-  type.def("encapsulate", encapsulate,
-           "Return (secret, ciphertext): keep the secret, and send the ciphertext.");
+  bind_frequent_public_methods(type);
   type.def("encapsulate_derand", encapsulate_derand, "seed"_a,
            "encapsulate() with given randomness: 32 bytes, or 64 for X-Wing.\n\n"
            "The seed must be secret, uniform and used once.");
@@ -173,13 +196,7 @@ void bind_public_key(nb::class_<public_key>& type) {
 
 void bind_private_key(nb::class_<private_key>& type) {
   bind_common(type, "private");
-  type.def(
-      "public_key", [](private_key& self) -> public_key_object { return self.public_half(); },
-      public_half_doc);
-  type.def("decapsulate", decapsulate, "ciphertext"_a,
-           "The secret that came with `ciphertext`.\n\n"
-           "Raises ValueError for a wrong length. A wrong ciphertext of the right length is not\n"
-           "an error: it gives an unrelated secret.");
+  bind_frequent_private_methods<public_key>(type);
   type.def("decapsulate_long", decapsulate_long, "ciphertext"_a, "length"_a,
            "decapsulate() with a secret of `length` bytes. Only for Kyber, and not 90s.");
   type.def("private_bytes_raw", seed_of,
@@ -224,15 +241,18 @@ void bind_named(nb::module_& module, const std::string& prefix) {
   const std::string doc = "An " + std::string(Row.name);
 
   nb::class_<public_type, public_key> public_class(module, (prefix + "PublicKey").c_str(),
-                                                   (doc + " public key.").c_str(), nb::is_final());
+                                                   (doc + " public key.").c_str(), nb::is_final(),
+                                                   nb::pooled());
   python_type<public_type> = public_class.inc_ref();
   public_class.def_static(
       "from_public_bytes",
       [](bytes_like data) -> public_object { return nb::object(public_key_from_bytes(Row, data)); },
       "data"_a, from_public_doc);
+  bind_frequent_public_methods(public_class);
 
-  nb::class_<private_type, private_key> private_class(
-      module, (prefix + "PrivateKey").c_str(), (doc + " private key.").c_str(), nb::is_final());
+  nb::class_<private_type, private_key> private_class(module, (prefix + "PrivateKey").c_str(),
+                                                      (doc + " private key.").c_str(),
+                                                      nb::is_final(), nb::pooled());
   python_type<private_type> = private_class.inc_ref();
   private_class.def_static(
       "generate", []() -> private_object { return generate(Row); }, generate_doc);
@@ -243,9 +263,7 @@ void bind_named(nb::module_& module, const std::string& prefix) {
       "from_expanded_bytes",
       [](bytes_like data) -> private_object { return from_expanded(Row, data); }, "data"_a,
       from_expanded_doc);
-  private_class.def(
-      "public_key", [](private_type& self) -> public_object { return self.public_half(); },
-      public_half_doc);
+  bind_frequent_private_methods<public_type>(private_class);
 }
 
 }  // namespace

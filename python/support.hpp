@@ -2,11 +2,13 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <sys/mman.h>
 
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
 #include <span>
 #include <string>
 #include <thread>
@@ -65,7 +67,16 @@ class view {
 // A bytes object that is still to be filled, so that results are written in place.
 class new_bytes {
  public:
-  explicit new_bytes(std::size_t size) : object(nullptr, size) {}
+  explicit new_bytes(std::size_t size) : object(nullptr, size) {
+#ifdef MADV_HUGEPAGE
+    // Faulting fresh memory in a small page at a time costs a large batch a fifth of its time.
+    constexpr std::size_t huge_page = std::size_t{1} << 21;
+    void* start = writable().data();
+    if (size >= 2 * huge_page && std::align(huge_page, huge_page, start, size) != nullptr) {
+      madvise(start, size / huge_page * huge_page, MADV_HUGEPAGE);
+    }
+#endif
+  }
 
   [[nodiscard]] byte_buffer writable() const {
     return {reinterpret_cast<std::uint8_t*>(PyBytes_AS_STRING(object.ptr())),

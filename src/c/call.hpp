@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <stdexcept>
 #include <string>
@@ -82,6 +83,10 @@ struct output {
   [[nodiscard]] byte_buffer first(std::size_t needed) const {
     if (size < needed) throw_short(name, needed, size);
     return {data, needed};
+  }
+  // Not std::ranges::copy, which GCC 12 turns into a loop over the bytes of a span.
+  void assign(byte_view from) const {
+    std::memcpy(first(from.size()).data(), from.data(), from.size());
   }
 };
 

@@ -1,6 +1,5 @@
 // Key files and sealed messages.
 
-#include <algorithm>
 #include <optional>
 
 #include <lanekem/openssl/hpke.hpp>
@@ -64,7 +63,7 @@ lanekem_status call_and_count(c::inputs read, const c::output& out, size_t* writ
 }
 
 size_t copy_into(const c::output& out, lanekem::byte_view bytes) {
-  std::ranges::copy(bytes, out.first(bytes.size()).begin());
+  out.assign(bytes);
   return bytes.size();
 }
 

@@ -1,7 +1,5 @@
 // Key objects.
 
-#include <algorithm>
-
 #include "call.hpp"
 
 namespace c = lanekem::c;
@@ -49,10 +47,7 @@ const lanekem_algorithm* lanekem_public_key_algorithm(const lanekem_public_key* 
 lanekem_status lanekem_public_key_bytes(const lanekem_public_key* key, uint8_t* ek,
                                         size_t ek_size) {
   const c::output out{"public key", ek, ek_size};
-  return c::call({}, {out}, [&] {
-    const lanekem::byte_view bytes = c::unwrap(key).bytes();
-    std::ranges::copy(bytes, out.first(bytes.size()).begin());
-  });
+  return c::call({}, {out}, [&] { out.assign(c::unwrap(key).bytes()); });
 }
 
 lanekem_status lanekem_private_key_bytes(const lanekem_private_key* key, uint8_t* dk,

@@ -100,9 +100,9 @@ def one_pass(statement: str, names: dict[str, Any]) -> Callable[[], float]:
     return lambda: timer.timeit(1)
 
 
-def medians(entries: dict[str, Callable[[], float]], passes: int) -> dict[str, float]:
+def medians(entries: dict[str, Callable[[], float]]) -> dict[str, float]:
     """Microseconds per call. The entries take turns."""
-    times = [[entry() for entry in entries.values()] for _ in range(passes)]
+    times = [[entry() for entry in entries.values()] for _ in range(PASSES)]
     columns = zip(entries, zip(*times, strict=True), strict=True)
     return {name: statistics.median(column) / INPUT_COUNT * 1e6 for name, column in columns}
 
@@ -121,18 +121,15 @@ def race(size: int, cpp: ctypes.CDLL) -> None:
             library: one_pass(statements[workload], names[library])
             for library, statements in STATEMENTS.items()
         }
-        times = medians(entries, PASSES)
+        times = medians(entries)
         ratios.append(min(times[peer] for peer in PEERS) / times["lanekem"])
 
         # The difference is small, so it gets more passes, and no peer between the two sides.
         cpp_pass = timeit.Timer(
             functools.partial(cpp.race_cpp_pass, size, ctypes.c_size_t(workload))
         )
-        close = medians(
-            {"lanekem": entries["lanekem"], "C++": functools.partial(cpp_pass.timeit, 1)},
-            4 * PASSES,
-        )
-        overheads.append(close["lanekem"] - close["C++"])
+        differences = [entries["lanekem"]() - cpp_pass.timeit(1) for _ in range(4 * PASSES)]
+        overheads.append(statistics.median(differences) / INPUT_COUNT * 1e6)
         columns.append(times)
 
     print()

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <span>
 #include <stdexcept>
@@ -101,8 +102,8 @@ struct single_calls {
 
   static bool encapsulate(in m, const typename Kem::public_key& peer, out ct, out ss) {
     const auto result = peer.encapsulate_derand(m.first<Kem::encapsulation_seed_size>());
-    std::ranges::copy(result.ciphertext, ct.begin());
-    std::ranges::copy(result.secret.bytes(), ss.begin());
+    std::memcpy(ct.data(), result.ciphertext.data(), Kem::ciphertext_size);
+    std::memcpy(ss.data(), result.secret.bytes().data(), Kem::shared_secret_size);
     return true;
   }
 
@@ -113,7 +114,7 @@ struct single_calls {
 
   static bool decapsulate(const typename Kem::private_key& key, in ct, out ss) {
     const auto secret = key.decapsulate(ct.first<Kem::ciphertext_size>());
-    std::ranges::copy(secret.bytes(), ss.begin());
+    std::memcpy(ss.data(), secret.bytes().data(), Kem::shared_secret_size);
     return true;
   }
 };
