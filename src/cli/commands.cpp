@@ -107,6 +107,16 @@ class secret_output {
   bool raw_;
 };
 
+secret_bytes read_ciphertext(const file& source) {
+  secret_bytes contents = source.read_up_to(max_key_file_size);
+  if (contents.size() > max_key_file_size) {
+    throw error(error_code::too_large, "not a ciphertext: the file is larger than 1 MiB");
+  }
+  detail::refuse_utf16(contents);
+  if (!detail::is_plain_text(contents)) return contents;
+  return detail::from_hex(detail::without_bom(contents), "not a ciphertext: it is text, but ");
+}
+
 hpke::options sealing_options(const arguments& given) {
   hpke::options with{.info = given.info, .associated_data = given.associated_data};
   if (given.kdf) with.kdf = hpke::kdf_named(*given.kdf);
@@ -175,18 +185,8 @@ void run_decaps(const arguments& given) {
   secret_output secret_sink(given);
   const any_private_key key = load(given, read_private_key);
   const file source = file::for_reading(given.input);
-  const secret_bytes contents = source.read_up_to(max_key_file_size);
   shared_secret shared;
-  about(source, [&] {
-    if (contents.size() > max_key_file_size) {
-      throw error(error_code::too_large, "not a ciphertext: the file is larger than 1 MiB");
-    }
-    detail::refuse_utf16(contents);
-    key.decapsulate(detail::is_plain_text(contents)
-                        ? detail::from_hex(detail::without_bom(contents))
-                        : contents,
-                    shared.writable_bytes());
-  });
+  about(source, [&] { key.decapsulate(read_ciphertext(source), shared.writable_bytes()); });
   secret_sink.deliver(shared);
 }
 

@@ -110,12 +110,8 @@ key_file read_bare(byte_view bytes, const key_read_options& options, wanted kind
                                             sizes + ", not " + std::to_string(bytes.size()));
 }
 
-secret_bytes read_hex(byte_view file) try {
-  return detail::from_hex(detail::without_bom(file));
-} catch (const error& problem) {
-  throw error(
-      problem.code(),
-      std::string("not a key: the text has no PEM BEGIN line, and as hex, ") + problem.what());
+secret_bytes read_hex(byte_view file) {
+  return detail::from_hex(detail::without_bom(file), "not a key: there is no PEM BEGIN line, and ");
 }
 
 key_file read_any_encoding(byte_view file, const key_read_options& options, wanted kind) {

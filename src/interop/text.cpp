@@ -99,7 +99,7 @@ secret_bytes to_hex_line(byte_view bytes) {
   return text;
 }
 
-secret_bytes from_hex(std::string_view text) {
+secret_bytes from_hex(std::string_view text, const std::string& preamble) {
   const std::size_t start = std::min(text.find_first_not_of(" \t\r\n"), text.size());
   const std::string_view prefix = text.substr(start, 2);
   secret_bytes bytes;
@@ -111,15 +111,15 @@ secret_bytes from_hex(std::string_view text) {
     const unsigned letter = within(c | 0x20, 'a', 'f');
     if ((letter | within(c, '0', '9')) == 0) {
       const auto line = 1 + std::ranges::count(text.substr(0, i), '\n');
-      throw error(error_code::malformed_file,
-                  "line " + std::to_string(line) + " has a character that is not a hex digit");
+      throw error(error_code::malformed_file, preamble + "line " + std::to_string(line) +
+                                                  " has a character that is not a hex digit");
     }
     if (digits++ % 2 == 0) bytes.push_back(0);
     bytes.back() = static_cast<std::uint8_t>(bytes.back() * 16U + (c & 15) + 9 * letter);
   }
   if (digits % 2 != 0) {
     throw error(error_code::malformed_file,
-                "the number of hex digits is odd (" + std::to_string(digits) + ")");
+                preamble + "the number of hex digits is odd (" + std::to_string(digits) + ")");
   }
   return bytes;
 }

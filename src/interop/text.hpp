@@ -30,8 +30,9 @@ void refuse_utf16(byte_view file);
 
 // Neither branches on the value of a digit.
 secret_bytes to_hex_line(byte_view bytes);
-// Any case, with white space or colons anywhere, after an optional "0x". Throws malformed_file.
-secret_bytes from_hex(std::string_view text);
+// Any case, with white space or colons anywhere, after an optional "0x".
+// Throws malformed_file, with a message that starts with `preamble`.
+secret_bytes from_hex(std::string_view text, const std::string& preamble = {});
 
 struct pem_block {
   std::string label;

@@ -1,0 +1,40 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from helpers import ROOT
+
+
+@pytest.fixture(autouse=True)
+def _in_an_empty_directory(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+
+
+@pytest.fixture(scope="session")
+def rfc_keys():
+    if not os.environ.get("LANEKEM_VECTORS"):
+        pytest.skip("LANEKEM_VECTORS is not set")
+    return Path(os.environ["LANEKEM_VECTORS"]) / "keys"
+
+
+@pytest.fixture(scope="session")
+def openssl4():
+    found = subprocess.run([ROOT / "tools/openssl4"], stdout=subprocess.PIPE, text=True)
+    if found.returncode == 77:
+        pytest.skip("there is no OpenSSL 4: see tools/openssl4")
+    found.check_returncode()
+    return Path(found.stdout.strip()) / "bin/openssl"
+
+
+@pytest.fixture(scope="session")
+def go_peer(tmp_path_factory):
+    probe = ["go", "list", "crypto/hpke"]
+    if not shutil.which("go") or subprocess.run(probe, capture_output=True).returncode != 0:
+        pytest.skip("there is no Go 1.26 or later")
+    program = tmp_path_factory.mktemp("go") / "go_peer"
+    source = Path(__file__).parent / "go_peer/main.go"
+    subprocess.run(["go", "build", "-o", program, source], check=True)
+    return program

@@ -1,0 +1,158 @@
+"""What each command does, and what it says when it cannot."""
+
+import os
+import pty
+import random
+import time
+from pathlib import Path
+
+import pytest
+from helpers import LANEKEM, key_pair, lanekem, public_bytes, refusal, run
+
+COMMANDS = ["keygen", "pubkey", "encaps", "decaps", "seal", "open", "inspect", "list"]
+PIECE = 256 * 1024
+
+
+def test_every_listed_algorithm_exchanges_a_secret():
+    listing = lanekem("list").decode()
+    rows = [line.split() for line in listing.split("\n\n")[0].splitlines()[1:]]
+    assert len(rows) == 19
+    for name, public_size, _, _, ciphertext_size, *_, seals in rows:
+        lanekem("keygen", "-a", name, "-fo", "key")
+        lanekem("pubkey", "-a", name, "key", "-fo", "pub")
+        secret = lanekem("encaps", "-a", name, "pub", "-fo", "ct")
+        assert len(bytes.fromhex(secret.decode())) == 32
+        assert lanekem("decaps", "-a", name, "key", "ct") == secret
+        assert len(public_bytes(Path("pub").read_bytes(), "-a", name)) == int(public_size)
+        assert Path("ct").stat().st_size == int(ciphertext_size)
+        if seals == "no":
+            assert "use ML-KEM or X-Wing" in refusal("seal", "-a", name, "pub", "ct", "-o", "out")
+    forced = lanekem("list", env={**os.environ, "LANEKEM_BACKEND": "portable"})
+    assert b"backend: portable" in forced
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_help_has_examples(command):
+    assert f"lanekem {command}" in lanekem(command, "--help").decode().split("Example")[1]
+
+
+@pytest.mark.parametrize(
+    "size",
+    [0, 1, *(n * PIECE + extra for n in (1, 2) for extra in (-1105, -1104, -1088, -16, 0, 1))],
+)
+def test_sizes_around_the_buffer_round_trip_through_files_and_pipes(size):
+    key_pair()
+    plaintext = random.Random(size).randbytes(size)
+    Path("plain").write_bytes(plaintext)
+    lanekem("seal", "pub.pem", "plain", "-o", "sealed")
+    assert Path("sealed").stat().st_size == size + 1104
+    lanekem("open", "key.pem", "sealed", "-o", "opened")
+    assert Path("opened").read_bytes() == plaintext
+    piped = lanekem("seal", "pub.pem", "-", "-o", "-", stdin=plaintext)
+    assert lanekem("open", "key.pem", "-", "-o", "-", stdin=piped) == plaintext
+
+
+def test_a_ciphertext_may_be_hex_and_a_file_may_have_a_command_s_name():
+    key_pair()
+    secret = lanekem("encaps", "pub.pem", "-o", "list")
+    assert lanekem("decaps", "key.pem", "list") == secret
+    text = Path("list").read_bytes().hex().upper().encode() + b"\r\n"
+    assert lanekem("decaps", "key.pem", "-", stdin=text) == secret
+    assert "swapped" in refusal("decaps", "key.pem", "-", stdin=secret)
+
+
+def test_inspect_shows_one_fingerprint_for_a_pair_and_no_secret():
+    key_pair("X-Wing")
+    private, public = (lanekem("inspect", name).decode() for name in ["key.pem", "pub.pem"])
+    assert " ".join(private.split()[:-1]) == (
+        "kind: private key algorithm: X-Wing encoding: PEM form: seed fingerprint: SHA-256"
+    )
+    digest = run("sha256sum", stdin=public_bytes(Path("pub.pem").read_bytes())).decode()
+    assert private.split()[-1] == public.split()[-1] == digest.split()[0]
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("decaps pub.pem ct", "pub.pem: this is a public key, where a private key is needed"),
+        ("seal key.pem ct -o out", "key.pem: this is a private key"),
+        ("decaps key.pem pub.pem", "pub.pem: not a ciphertext"),
+        ("decaps key.pem /dev/zero", "larger than 1 MiB"),
+        ("inspect /dev/zero", "larger than 1 MiB"),
+        ("open key.pem ct -o out", "ct: a message sealed with ML-KEM-768 is at least 1104"),
+        ("open key.pem absent -o out", "cannot read absent: No such file"),
+        ("seal pub.pem . -o -", "Is a directory"),
+        ("seal - - -o out", "only one input"),
+        ("seal pub.pem ct -o absent/out", "cannot create absent/out: No such file"),
+        ("seal pub.pem ct -fo .", "not the name of a regular file"),
+        ("seal pub.pem ct --aead rot13", "choose from AES-128-GCM"),
+        ("seal pub.pem ct --info-hex xy", "not a hex digit"),
+        ("encaps pub.pem -o -", "same place"),
+        ("encaps pub.pem -o out --secret ./out", "same place"),
+        ("encaps pub.pem -o out --secret ct", "ct already exists"),
+        ("pubkey key.pem -fo ./key.pem", "cannot also be the output"),
+        ("keygen -a RSA -o out", "unknown algorithm 'RSA'"),
+        ("keygen -a Kyber768 --format pem -o out", "no PEM or DER form"),
+        ("keygen -a X-Wing --form both -o out", "no expanded form"),
+        ("keygen -a Kyber768 --password-env PATH -o out", "cannot have a password"),
+        ("keygen --password-env ABSENT -o out", "not set"),
+        ("keygen --password-file /dev/null -o out", "empty"),
+        ("keygen --ask-password -o out", "no terminal"),
+        ("keygen", "--output is required"),
+        ("keygen -o out extra", "not expected: extra"),
+        ("inspect a\x1b[2Jb", "a?[2Jb"),
+    ],
+)
+def test_a_mistake_gets_one_line_that_names_it(command, cause):
+    key_pair()
+    lanekem("encaps", "pub.pem", "-o", "ct")
+    assert cause in refusal(*command.split())
+
+
+def test_passwords_from_a_variable_or_a_file(monkeypatch):
+    monkeypatch.setenv("PASSWORD", " two words ")
+    key = lanekem("keygen", "-a", "X-Wing", "--password-env", "PASSWORD", "-o", "-")
+    Path("key.pem").write_bytes(key)
+    Path("password").write_bytes(b"\xef\xbb\xbf two words \r\nanother line")
+    assert b"X-Wing" in lanekem("inspect", "key.pem", "--password-file", "password")
+    assert b"encrypted private key" in lanekem("inspect", "key.pem")
+    assert "needs its password" in refusal("pubkey", "key.pem")
+    assert "wrong password" in refusal("pubkey", "key.pem", "--password-file", "-", stdin=b"other")
+    utf_16 = " two words ".encode("utf-16")
+    assert "UTF-16" in refusal("pubkey", "key.pem", "--password-file", "-", stdin=utf_16)
+    monkeypatch.setenv("PASSWORD", "")
+    assert "password is empty" in refusal("keygen", "--password-env", "PASSWORD", "-o", "out")
+
+
+def on_a_terminal(command, answers=()):
+    """Runs a shell command, types an answer at each prompt, and returns what the screen showed."""
+    child, terminal = pty.fork()
+    if child == 0:
+        os.execvp("sh", ["sh", "-c", command.replace("lanekem", LANEKEM)])
+    screen, answers = b"", list(answers)
+    try:
+        while piece := os.read(terminal, 4096):
+            screen += piece
+            if screen.endswith(b": ") and answers:
+                time.sleep(0.2)  # echo goes off just after the prompt is shown
+                os.write(terminal, answers.pop(0).encode() + b"\n")
+    except OSError:  # how Linux ends a terminal's output
+        pass
+    os.close(terminal)
+    os.waitpid(child, 0)
+    return screen.decode()
+
+
+def test_passwords_from_a_prompt():
+    keygen = "lanekem keygen --ask-password -o key.pem"
+    assert "differ" in on_a_terminal(keygen, ["sesame", "other"])
+    assert not Path("key.pem").exists()
+    assert "sesame" not in on_a_terminal(keygen, ["sesame", "sesame"])
+    assert "BEGIN PUBLIC KEY" in on_a_terminal("lanekem pubkey - < key.pem", ["sesame"])
+
+
+def test_a_terminal_gets_progress_but_no_binary():
+    key_pair()
+    assert "garble" in on_a_terminal("lanekem seal pub.pem pub.pem")
+    slow = "(head -c 2000000 /dev/zero; sleep 0.7; echo) | lanekem seal pub.pem - -o sealed"
+    assert "sealing: 1 MiB" in on_a_terminal(slow)

@@ -1,0 +1,105 @@
+#include <openssl/err.h>
+
+#include <lanekem/openssl/hpke.hpp>
+
+#include "helpers.hpp"
+#include "support/vectors.hpp"
+
+namespace lanekem::test {
+namespace {
+
+TEST(hpke, matches_the_draft_in_every_suite_on_offer) {
+  const auto vectors = load_vectors("hybrid/hpke-pq.json");
+  if (!vectors) GTEST_SKIP() << no_vectors;
+  int count = 0;
+  for (const auto& vector : *vectors) {
+    const auto kem = std::ranges::find(algorithms(), vector.at("kem_id").get<std::uint16_t>(),
+                                       &algorithm::hpke_kem_id);
+    if (kem == algorithms().end() || vector.at("kdf_id") > 2) continue;
+    ++count;
+    const auto& first = vector.at("encryptions").at(0);
+    const bytes info = hex_field(vector, "info");
+    const bytes associated_data = hex_field(first, "aad");
+    const hpke::options with{vector.at("kdf_id").get<hpke::kdf>(),
+                             vector.at("aead_id").get<hpke::aead>(), info, associated_data};
+    const auto key = any_private_key::from_seed(**kem, hex_field(vector, "skRm"));
+    const bytes message = hpke::seal(key.public_key(), hex_field(first, "pt"), with,
+                                     replay{hex_field(vector, "ikmE")});
+    EXPECT_EQ(to_hex(message),
+              vector.at("enc").get<std::string>() + first.at("ct").get<std::string>());
+    EXPECT_EQ(copy_of(hpke::open(key, message, with)), hex_field(first, "pt"));
+  }
+  EXPECT_EQ(count, 4);
+}
+
+TEST(hpke, pieces_give_the_same_message) {
+  const auto key = fixed_key(rows::ml_kem_768);
+  const bytes plaintext = counting(1000);
+  for (const char* cipher : {"aes128gcm", "AES-256-GCM", "chacha20_poly1305"}) {
+    const hpke::options with{.aead = hpke::aead_named(cipher)};
+    hpke::sealer sealer(key.public_key(), with, replay{counting(32)});
+    bytes message = copy_of(sealer.encapsulation());
+    for (std::size_t at = 0, size = 0; at < plaintext.size(); at += size++) {
+      bytes piece =
+          copy_of(byte_view(plaintext).subspan(at, std::min(size, plaintext.size() - at)));
+      sealer.update(piece, piece);
+      message.insert(message.end(), piece.begin(), piece.end());
+    }
+    for (const std::uint8_t byte : sealer.finish()) message.push_back(byte);
+    EXPECT_EQ(message, hpke::seal(key.public_key(), plaintext, with, replay{counting(32)}));
+    EXPECT_ERROR(unsupported, "finished", sealer.finish());
+    EXPECT_ERROR(unsupported, "finished", sealer.update(message, message));
+  }
+}
+
+TEST(hpke, any_change_fails_and_leaves_no_plaintext) {
+  const auto key = fixed_key(rows::x_wing);
+  bytes message = hpke::seal(key.public_key(), counting(20, 1));
+  const auto expect_failure = [&](const any_private_key& holder, const hpke::options& with) {
+    bytes plaintext(20, 1);
+    EXPECT_ERROR(authentication_failed, "changed",
+                 hpke::open_into(holder, message, plaintext, with));
+    EXPECT_TRUE(is_zero(plaintext));
+  };
+  for (std::uint8_t& byte : message) {
+    byte ^= 0x80;
+    expect_failure(key, {});
+    byte ^= 0x80;
+  }
+  const bytes other{0};
+  expect_failure(any_private_key::generate(rows::x_wing), {});
+  expect_failure(key, {.kdf = hpke::kdf::hkdf_sha384});
+  expect_failure(key, {.aead = hpke::aead::aes_128_gcm});
+  expect_failure(key, {.info = other});
+  expect_failure(key, {.associated_data = other});
+  EXPECT_EQ(copy_of(hpke::open(key, message)), counting(20, 1));
+  EXPECT_EQ(ERR_peek_error(), 0U);
+}
+
+TEST(hpke, takes_empty_messages_and_long_info) {
+  const auto key = fixed_key(rows::ml_kem_512);
+  const bytes info(100'000, 7);
+  const bytes message = hpke::seal(key.public_key(), {}, {.info = info});
+  EXPECT_EQ(message.size(), 768U + 16);
+  EXPECT_TRUE(hpke::open(key, message, {.info = info}).empty());
+  EXPECT_ERROR(wrong_length, "at least 784", hpke::open(key, byte_view(message).first(783)));
+}
+
+TEST(hpke, states_its_limits) {
+  const algorithm& kem = rows::ml_kem_768;
+  constexpr std::uint64_t gcm = (std::uint64_t{1} << 36) - 32;
+  constexpr std::uint64_t chacha = (std::uint64_t{1} << 38) - 64;
+  EXPECT_EQ(hpke::opened_size(kem, hpke::sealed_size(kem, gcm)), gcm);
+  EXPECT_EQ(hpke::sealed_size(kem, chacha, hpke::aead::chacha20_poly1305), chacha + 1104);
+  EXPECT_ERROR(too_large, "AES-256-GCM", hpke::sealed_size(kem, gcm + 1));
+  EXPECT_ERROR(too_large, "AES-256-GCM", hpke::opened_size(kem, gcm + 1105));
+  EXPECT_ERROR(too_large, "ChaCha20",
+               hpke::sealed_size(kem, chacha + 1, hpke::aead::chacha20_poly1305));
+  EXPECT_ERROR(unsupported, "identifier 9", hpke::sealed_size(kem, 0, hpke::aead{9}));
+  EXPECT_ERROR(unknown_name, "HKDF-SHA384", hpke::kdf_named("md5"));
+  EXPECT_ERROR(unsupported, "use ML-KEM or X-Wing",
+               hpke::seal(fixed_key(algorithm_named("Kyber768")).public_key(), {}));
+}
+
+}  // namespace
+}  // namespace lanekem::test

@@ -1,0 +1,167 @@
+#include <lanekem/openssl/hybrid.hpp>
+
+#include "helpers.hpp"
+#include "support/vectors.hpp"
+
+namespace lanekem::test {
+namespace {
+
+template <std::size_t N>
+bytes exposed(const secret<N>& value) {
+  return copy_of(value.bytes());
+}
+
+template <class Kem>
+void expect_known_answer(const nlohmann::json& vector, std::array<const char*, 5> fields) {
+  const auto [seed, ek, m, ct, ss] = fields;
+  const auto key = Kem::private_key::from_seed(hex_field(vector, seed));
+  EXPECT_EQ(copy_of(key->public_key().bytes()), hex_field(vector, ek));
+  const auto peer = Kem::public_key::from_bytes(hex_field(vector, ek));
+  bytes randomness = hex_field(vector, m);
+  randomness.resize(Kem::encapsulation_seed_size);  // HPKE has fewer spare scalars for P-256
+  const auto sent = peer->encapsulate(replay{randomness});
+  EXPECT_EQ(copy_of(sent.ciphertext), hex_field(vector, ct));
+  EXPECT_EQ(exposed(sent.secret), hex_field(vector, ss));
+  EXPECT_TRUE(key->decapsulate(sent.ciphertext) == sent.secret);
+}
+
+TEST(x_wing, matches_its_specification) {
+  const auto vectors = load_vectors("hybrid/xwing.json");
+  if (!vectors) GTEST_SKIP() << no_vectors;
+  ASSERT_EQ(vectors->size(), 3U);
+  for (const auto& vector : *vectors) {
+    expect_known_answer<x_wing>(vector, {"seed", "pk", "eseed", "ct", "ss"});
+  }
+}
+
+TEST(hybrid, on_p256_matches_hpke) {
+  using label = hashed_secrets<'M', 'L', 'K', 'E', 'M', '7', '6', '8', '-', 'P', '2', '5', '6'>;
+  const auto vectors = load_vectors("hybrid/hpke-pq.json");
+  if (!vectors) GTEST_SKIP() << no_vectors;
+  int count = 0;
+  for (const auto& vector : *vectors) {
+    if (vector.at("kem_id") != 0x50) continue;
+    ++count;
+    expect_known_answer<hybrid<ml_kem_768, p256, share_order::kem_first, label>>(
+        vector, {"skRm", "pkRm", "ikmE", "enc", "shared_secret"});
+  }
+  EXPECT_EQ(count, 2);
+}
+
+TEST(x_wing, functions_on_spans_agree_with_the_table) {
+  std::array<std::uint8_t, x_wing::public_key_size> ek{};
+  std::array<std::uint8_t, x_wing::private_key_size> dk{};
+  x_wing::ciphertext ct{};
+  std::array<std::uint8_t, 32> sent{};
+  std::array<std::uint8_t, 32> received{};
+  ASSERT_TRUE(x_wing::keygen(ek, dk) && x_wing::encapsulate(ek, ct, sent));
+  ASSERT_TRUE(x_wing::decapsulate(dk, ct, received));
+  EXPECT_EQ(sent, received);
+  received = {};
+  ASSERT_TRUE(rows::x_wing.decapsulate(dk, ct, received));
+  EXPECT_EQ(sent, received);
+
+  EXPECT_FALSE(x_wing::private_key::generate().decapsulate(bytes(32)));
+  EXPECT_FALSE(x_wing::private_key::from_seed(bytes(64)));
+  EXPECT_FALSE(x_wing::public_key::from_bytes(bytes(1184)));
+  EXPECT_THROW(std::ignore = x_wing::private_key::generate(replay{}), random_error);
+}
+
+std::vector<bytes> low_order_points() {
+  const std::string zeros(62, '0');
+  const std::string near_p = std::string(60, 'f') + "7f";
+  std::vector<bytes> points;
+  for (const std::string& hex : std::vector<std::string>{
+           "00" + zeros, "01" + zeros, "ec" + near_p, "ed" + near_p, "ee" + near_p,
+           "e0eb7a7c3b41b8ae1656e3faf19fc46ada098deb9c32b1fd866205165f49b800",
+           "5f9c95bca3508c24b1d0b1559c83ef5b04445cc4581c8e86d8224eddd09f1157"}) {
+    points.push_back(from_hex(hex));
+    points.push_back(from_hex(hex));
+    points.back().back() |= 0x80;
+  }
+  return points;
+}
+
+TEST(x25519, low_order_is_exactly_what_libcrypto_refuses) {
+  const detail::error_queue_guard guard;
+  const bytes scalar = counting(32);
+  const auto own = x25519::from_scalar(x25519::point_view(scalar), nullptr);
+  for (bytes point : low_order_points()) {
+    for (int step = 0; step < 4; ++step, ++point.front()) {
+      const x25519::point_view view(point);
+      bytes shared(32);
+      const bool refused = fails_with(error_code::libcrypto_failed, "", [&] {
+        detail::diffie_hellman(own->key, x25519::import_point(view, nullptr), nullptr, shared);
+      });
+      EXPECT_EQ(x25519::has_low_order(view), refused) << to_hex(point);
+      EXPECT_TRUE(refused || step > 0);
+    }
+  }
+}
+
+TEST(x_wing, takes_a_low_order_share_as_a_zero_secret) {
+  const auto key = fixed_key(rows::x_wing);
+  bytes seeds(64);
+  shake256().update(counting(32)).squeeze(seeds);
+  const auto inner = ml_kem_768::private_key::from_seed(seeds)->public_key().encapsulate();
+  const auto combined = [&](byte_view ephemeral, byte_view recipient, const shared_secret& first) {
+    sha3_256 hash;
+    hash.update(first.bytes()).update(bytes(32)).update(ephemeral).update(recipient);
+    return copy_of(hash.update(from_hex("5c2e2f2f5e5c")).digest());
+  };
+  for (const bytes& point : low_order_points()) {
+    bytes ct = copy_of(inner.ciphertext);
+    ct.insert(ct.end(), point.begin(), point.end());
+    bytes ss(32);
+    key.decapsulate(ct, ss);
+    EXPECT_EQ(ss, combined(point, key.public_key().bytes().last(32), inner.secret));
+
+    bytes ek = copy_of(key.public_key().bytes());
+    std::ranges::copy(point, ek.end() - 32);
+    ASSERT_TRUE(rows::x_wing.encapsulate(ek, ct, ss));
+    const auto first =
+        ml_kem_768::private_key::from_seed(seeds)->decapsulate(byte_view(ct).first(1088));
+    EXPECT_EQ(ss, combined(byte_view(ct).last(32), point, *first));
+  }
+  EXPECT_EQ(ERR_peek_error(), 0U);
+}
+
+void expect_share_refused(const algorithm& kem, std::size_t offset, const auto& spoil) {
+  const auto key = fixed_key(kem);
+  bytes ek = copy_of(key.public_key().bytes());
+  bytes ct(kem.ciphertext_size);
+  bytes ss(kem.shared_secret_size);
+  key.public_key().encapsulate(ct, ss);
+  spoil(byte_buffer(ek).subspan(offset == 0 ? 0 : ek.size() - offset));
+  spoil(byte_buffer(ct).subspan(offset == 0 ? 0 : ct.size() - offset));
+  EXPECT_ERROR(invalid_key, "curve point", any_public_key::from_bytes(kem, ek));
+  EXPECT_ERROR(invalid_ciphertext, "curve point", key.decapsulate(ct, ss));
+  EXPECT_FALSE(kem.decapsulate(key.bytes(), ct, ss));
+  EXPECT_TRUE(is_zero(ss));
+  EXPECT_EQ(ERR_peek_error(), 0U);
+}
+
+TEST(tls_hybrids, refuse_bad_shares) {
+  for (const bytes& point : low_order_points()) {
+    expect_share_refused(rows::x25519_ml_kem_768, 32,
+                         [&](byte_buffer share) { std::ranges::copy(point, share.begin()); });
+  }
+  for (const algorithm* kem : {&rows::secp256r1_ml_kem_768, &rows::secp384r1_ml_kem_1024}) {
+    expect_share_refused(*kem, 0, [](byte_buffer share) { share[10] ^= 1; });
+    for (const int form : {0, 2, 6, 7}) {
+      expect_share_refused(*kem, 0, [&](byte_buffer share) { share[0] = std::uint8_t(form); });
+    }
+  }
+}
+
+TEST(tls_hybrids, skip_a_scalar_that_is_out_of_range) {
+  const algorithm& kem = rows::secp256r1_ml_kem_768;
+  bytes seed = counting(kem.seed_size);
+  std::fill_n(&seed[64], 32, 0xff);
+  std::fill_n(&seed[96], 32, 0);
+  const auto dk = any_private_key::from_seed(kem, seed).bytes();
+  EXPECT_EQ(copy_of(byte_view(dk).first(32)), counting(32, 128));
+}
+
+}  // namespace
+}  // namespace lanekem::test

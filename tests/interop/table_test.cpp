@@ -1,0 +1,155 @@
+#include <set>
+
+#include "helpers.hpp"
+
+namespace lanekem::test {
+namespace {
+
+struct exchange {
+  explicit exchange(const algorithm& kem)
+      : ek(kem.public_key_size, 1),
+        dk(kem.private_key_size, 1),
+        ct(kem.ciphertext_size, 1),
+        ss(kem.shared_secret_size, 1),
+        m(counting(kem.encapsulation_seed_size, 100)) {}
+
+  bytes ek, dk, ct, ss, m;
+};
+
+std::vector<const algorithm*> every_row() {
+  std::vector<const algorithm*> all(algorithms().begin(), algorithms().end());
+  all.insert(all.end(),
+             {&rows::x25519_ml_kem_768, &rows::secp256r1_ml_kem_768, &rows::secp384r1_ml_kem_1024});
+  return all;
+}
+
+TEST(table, finds_names_without_regard_to_case_or_separators) {
+  EXPECT_EQ(algorithms().size(), 19U);
+  for (const algorithm* kem : algorithms()) EXPECT_EQ(find_algorithm(kem->name), kem);
+  EXPECT_EQ(find_algorithm("mlkem768"), &rows::ml_kem_768);
+  EXPECT_EQ(find_algorithm("ml_kem_1024"), &rows::ml_kem_1024);
+  EXPECT_EQ(find_algorithm("MLKEM768-X25519"), &rows::x_wing);
+  EXPECT_EQ(algorithm_named("KYBER-768_90S-R2").name, "Kyber768-90s-r2");
+  // The last is the TLS group, which has X-Wing's sizes and other secrets.
+  for (const char* name : {"", "-", "ML-KEM", "ML-KEM-7680", "X25519MLKEM768"}) {
+    EXPECT_EQ(find_algorithm(name), nullptr) << name;
+  }
+  EXPECT_ERROR(unknown_name, "'a?b': choose from ML-KEM-512", algorithm_named("a\nb"));
+}
+
+TEST(table, held_keys_agree_with_key_bytes_and_no_two_rows_agree) {
+  std::set<bytes> results;
+  for (const algorithm* kem : every_row()) {
+    SCOPED_TRACE(kem->name);
+    exchange once(*kem);
+    ASSERT_TRUE(kem->keygen(once.ek, once.dk, replay{counting(kem->seed_size)}));
+    ASSERT_TRUE(kem->encapsulate(once.ek, once.ct, once.ss, replay{once.m}));
+    EXPECT_TRUE(kem->check_public_key(once.ek) && kem->check_private_key(once.dk));
+    EXPECT_TRUE(results.insert(once.ss).second);
+
+    const auto key = fixed_key(*kem);
+    const auto imported = any_private_key::from_bytes(*kem, once.dk);
+    EXPECT_EQ(copy_of(key.bytes()), once.dk);
+    EXPECT_EQ(copy_of(key.seed()), counting(kem->seed_size));
+    EXPECT_EQ(imported.has_seed(), kem == &rows::x_wing);
+    for (const auto& peer : {key.public_key(), any_public_key::from_bytes(*kem, once.ek)}) {
+      exchange held(*kem);
+      peer.encapsulate_derand(held.m, held.ct, held.ss);
+      EXPECT_TRUE(held.ct == once.ct && held.ss == once.ss);
+      EXPECT_TRUE(peer == imported.public_key());
+    }
+    for (const auto& holder : {key, imported}) {
+      exchange back(*kem);
+      holder.decapsulate(once.ct, back.ss);
+      EXPECT_EQ(back.ss, once.ss);
+    }
+    exchange back(*kem);
+    EXPECT_TRUE(kem->decapsulate(once.dk, once.ct, back.ss));
+    EXPECT_EQ(back.ss, once.ss);
+  }
+}
+
+TEST(table, long_keys_start_with_the_shared_secret) {
+  int count = 0;
+  for (const algorithm* kem : algorithms()) {
+    exchange e(*kem);
+    const auto key = fixed_key(*kem);
+    std::vector<bytes> keys(4, bytes(200));
+    if (!kem->has_long_keys()) {
+      EXPECT_ERROR(unsupported, "long keys", key.decapsulate_long(e.ct, keys[0]));
+      continue;
+    }
+    ++count;
+    key.public_key().encapsulate_long(e.ct, keys[0], replay{e.m});
+    EXPECT_TRUE(kem->encapsulate_long(key.public_key().bytes(), e.ct, keys[1], replay{e.m}));
+    key.decapsulate_long(e.ct, keys[2]);
+    EXPECT_TRUE(kem->decapsulate_long(key.bytes(), e.ct, keys[3]));
+    key.decapsulate(e.ct, e.ss);
+    EXPECT_EQ(std::ranges::count(keys, keys[0]), 4);
+    EXPECT_EQ(copy_of(byte_view(keys[0]).first(32)), e.ss);
+  }
+  EXPECT_EQ(count, 6);
+}
+
+TEST(table, bare_encryption_round_trips) {
+  int count = 0;
+  for (const algorithm* kem : algorithms()) {
+    exchange e(*kem);
+    bytes sk(kem->pke_private_key_size);
+    if (!kem->has_pke()) {
+      EXPECT_ERROR(unsupported, "bare encryption", kem->pke_keygen(e.ek, sk));
+      continue;
+    }
+    ++count;
+    ASSERT_TRUE(kem->pke_keygen(e.ek, sk) && kem->pke_encrypt(e.ek, e.m, counting(32), e.ct));
+    kem->pke_decrypt(sk, e.ct, e.ss);
+    EXPECT_EQ(e.ss, e.m);
+  }
+  EXPECT_EQ(count, 12);
+}
+
+TEST(table, a_failed_generator_gives_nothing) {
+  for (const algorithm* kem : every_row()) {
+    exchange e(*kem);
+    const auto key = fixed_key(*kem);
+    EXPECT_ERROR(random_failed, "generator", any_private_key::generate(*kem, replay{}));
+    EXPECT_ERROR(random_failed, "generator", key.public_key().encapsulate(e.ct, e.ss, replay{}));
+    EXPECT_FALSE(kem->keygen(e.ek, e.dk, replay{}));
+    EXPECT_FALSE(kem->encapsulate(key.public_key().bytes(), e.ct, e.ss, replay{}));
+    EXPECT_TRUE(is_zero(e.ek) && is_zero(e.dk) && is_zero(e.ct) && is_zero(e.ss)) << kem->name;
+  }
+}
+
+TEST(table, refuses_invalid_keys) {
+  for (const algorithm* kem : every_row()) {
+    exchange e(*kem);
+    const auto key = fixed_key(*kem);
+    e.ek = copy_of(key.public_key().bytes());
+    std::fill_n(&e.ek[300], 3, 0xff);
+    EXPECT_ERROR(invalid_key, "3329", any_public_key::from_bytes(*kem, e.ek));
+    EXPECT_FALSE(kem->encapsulate(e.ek, e.ct, e.ss));
+    if (kem == &rows::x_wing) continue;  // every seed is a key
+    e.dk = copy_of(key.bytes());
+    e.dk[e.dk.size() * 3 / 4] ^= 1;
+    EXPECT_ERROR(invalid_key, "not consistent", any_private_key::from_bytes(*kem, e.dk));
+    EXPECT_FALSE(kem->decapsulate(e.dk, e.ct, e.ss));
+  }
+}
+
+TEST(table, a_wrong_length_suggests_its_cause) {
+  const algorithm& kem = rows::ml_kem_768;
+  exchange e(kem);
+  const auto key = fixed_key(kem);
+  EXPECT_ERROR(wrong_length, "1088 bytes long, not 32 (are the secret and the ciphertext swapped",
+               key.decapsulate(e.ss, e.ct));
+  EXPECT_ERROR(wrong_length, "swapped", kem.encapsulate(e.ek, e.ss, e.ct));
+  EXPECT_ERROR(wrong_length, "fits ML-KEM-1024", key.decapsulate(bytes(1568), e.ss));
+  EXPECT_ERROR(wrong_length, "its private key", any_public_key::from_bytes(kem, e.dk));
+  EXPECT_ERROR(wrong_length, "its seed", any_private_key::from_bytes(kem, bytes(64)));
+  EXPECT_ERROR(wrong_length, "seed must be 64 bytes long, not 0",
+               any_private_key::from_seed(kem, {}));
+  EXPECT_ERROR(unsupported, "no seed", any_private_key::from_bytes(kem, key.bytes()).seed());
+}
+
+}  // namespace
+}  // namespace lanekem::test
