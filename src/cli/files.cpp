@@ -99,6 +99,13 @@ void file::rewind() const {
   if (lseek(descriptor_, 0, SEEK_SET) != 0) throw_system_error("rewind", name_);
 }
 
+void occupy_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) >= 0) continue;
+    if (open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) != stream) std::abort();
+  }
+}
+
 bool same_file(const std::string& first, const std::string& second) {
   namespace fs = std::filesystem;
   if (first == "-" || second == "-") return false;

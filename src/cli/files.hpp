@@ -47,6 +47,10 @@ class file {
   std::string name_;
 };
 
+// If one of the three were closed, the next file opened would take its place, and might be sent a
+// secret. Using a closed stream still fails afterwards.
+void occupy_standard_streams();
+
 // Whether two paths lead to one file, or would once it is made. "-" equals nothing.
 bool same_file(const std::string& first, const std::string& second);
 

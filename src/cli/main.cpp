@@ -10,6 +10,7 @@
 #include <string>
 
 #include "commands.hpp"
+#include "files.hpp"
 #include "interop/text.hpp"
 
 namespace lanekem::cli {
@@ -233,5 +234,6 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then reported like a full disk
+  lanekem::cli::occupy_standard_streams();
   return lanekem::cli::run(argc, argv);
 }

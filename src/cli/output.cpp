@@ -16,8 +16,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Keys must survive a power cut. Larger new files are left to the system, as cp leaves them.
-constexpr std::uint64_t always_synced_size = 1 << 20;
+constexpr std::uint64_t small_file_size = 1 << 20;
+
+// The way to give an unnamed file a name.
+constexpr auto own_descriptors = "/proc/self/fd/";
 
 // Temporary names to remove if a signal ends the program. No command has more than two outputs.
 std::array<std::atomic<const char*>, 2> doomed;
@@ -81,7 +83,9 @@ output::output(const std::string& path, audience readers, bool force) {
   const mode_t mode = readers == audience::owner ? 0600 : 0666;
   int descriptor = -1;
 #ifdef O_TMPFILE
-  descriptor = open(path_.parent_path().c_str(), O_TMPFILE | O_WRONLY, mode);
+  if (fs::exists(own_descriptors, absent)) {
+    descriptor = open(path_.parent_path().c_str(), O_TMPFILE | O_WRONLY, mode);
+  }
 #endif
   // NFS, FAT and systems other than Linux have no unnamed files.
   kind_ = descriptor >= 0 ? kind::unnamed : kind::temporary_name;
@@ -109,13 +113,23 @@ void output::expect_apart_from(const file& input) const {
   }
 }
 
+void output::reserve([[maybe_unused]] std::uint64_t size) const {
+#ifdef FALLOC_FL_KEEP_SIZE
+  if (kind_ == kind::stream || size <= small_file_size) return;
+  if (fallocate(file_.descriptor(), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(size)) != 0 &&
+      errno == ENOSPC) {
+    throw_system_error("write", file_.name());
+  }
+#endif
+}
+
 void output::write(byte_view bytes) {
   file_.write(bytes);
   size_ += bytes.size();
 }
 
 int output::link_as(const fs::path& name) const {
-  const std::string self = "/proc/self/fd/" + std::to_string(file_.descriptor());
+  const std::string self = own_descriptors + std::to_string(file_.descriptor());
   return linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW);
 }
 
@@ -128,8 +142,9 @@ int output::rename_without_replacing() const {
 
 void output::commit() {
   if (kind_ == kind::stream) return;
-  // Network file systems may report a full disk no earlier than this.
-  if (replaces_ || size_ <= always_synced_size || kind_ == kind::temporary_name) {
+  // A power cut must not leave an empty key, and NFS may report a full disk no earlier than this.
+  // Other large new files are left to the system, as cp leaves them.
+  if (replaces_ || size_ <= small_file_size || kind_ == kind::temporary_name) {
     if (fsync(file_.descriptor()) != 0) throw_system_error("write", file_.name());
   }
   if (replaces_ && kind_ == kind::unnamed) {

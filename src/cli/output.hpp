@@ -25,6 +25,8 @@ class output {
   // Throws if this is a stream into the very file that `input` reads.
   void expect_apart_from(const file& input) const;
 
+  // Finds a full disk before the work and not after, and spares each write an allocation.
+  void reserve(std::uint64_t size) const;
   void write(byte_view bytes);
   void commit();
 

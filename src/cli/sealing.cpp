@@ -1,7 +1,7 @@
 #include "sealing.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <memory>
 #include <vector>
 
 #include "terminal.hpp"
@@ -12,15 +12,22 @@ namespace {
 // Small enough to stay in the level 2 cache between the read, the cipher and the write.
 constexpr std::size_t piece_size = 256 << 10;
 
+// On AMD Zen 3 the kernel copies several times more slowly to an address just past a page boundary,
+// which is where malloc() puts a large block.
+struct alignas(4096) page_aligned {
+  secret<piece_size + hpke::tag_size> bytes;
+};
+
 // Hands on what is left of a message but for its last bytes, which it returns: the tag.
 // `start` is the part that was read already. In all there is at least a tag's length.
 hpke::tag for_each_piece(byte_view start, const file& source, const auto& consume) {
-  secret_bytes buffer(hpke::tag_size + piece_size);
+  const auto storage = std::make_unique<page_aligned>();
+  const byte_buffer buffer = storage->bytes.writable_bytes();
   std::size_t filled = start.size();
   std::ranges::copy(start, buffer.begin());
   for (;;) {
-    filled += source.read(byte_buffer(buffer).subspan(filled)).size();
-    const byte_buffer piece = byte_buffer(buffer).first(filled - hpke::tag_size);
+    filled += source.read(buffer.subspan(filled)).size();
+    const byte_buffer piece = buffer.first(filled - hpke::tag_size);
     hpke::tag last{};
     std::copy_n(&buffer[piece.size()], last.size(), last.begin());
     consume(piece);
@@ -35,10 +42,11 @@ hpke::tag for_each_piece(byte_view start, const file& source, const auto& consum
 void seal_stream(const any_public_key& recipient, const hpke::options& with, const file& source,
                  output& sink) {
   const auto size = source.remaining_size();
-  std::ignore = hpke::sealed_size(recipient.algorithm(), size.value_or(0), with.aead);
+  sink.reserve(hpke::sealed_size(recipient.algorithm(), size.value_or(0), with.aead));
   hpke::sealer sealer(recipient, with);
   progress meter("sealing", size);
-  secret_bytes buffer(piece_size);
+  const auto storage = std::make_unique<page_aligned>();
+  const byte_buffer buffer = storage->bytes.writable_bytes().first(piece_size);
   // Read first, so that an unreadable input leaves nothing in a stream.
   byte_buffer piece = source.read(buffer);
   sink.write(sealer.encapsulation());
@@ -54,7 +62,7 @@ void seal_stream(const any_public_key& recipient, const hpke::options& with, con
 void open_stream(const any_private_key& key, const hpke::options& with, const file& source,
                  output& sink) {
   const auto size = source.remaining_size();
-  if (size) std::ignore = hpke::opened_size(key.algorithm(), *size, with.aead);
+  if (size) sink.reserve(hpke::opened_size(key.algorithm(), *size, with.aead));
 
   std::vector<std::uint8_t> buffer(piece_size);
   const byte_view head = source.read(buffer);

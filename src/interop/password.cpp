@@ -114,7 +114,10 @@ key_file decrypt_private(byte_view der, const key_read_options& options) {
     plain.resize(static_cast<std::size_t>(body) + static_cast<std::size_t>(tail));
     file = decode_private(plain, options.context, foreign_key::report);
   }
-  if (!file) throw error(error_code::wrong_password, "wrong password, or the key file is damaged");
+  if (!file) {
+    throw error(error_code::wrong_password,
+                "wrong password (spaces around it count), or the key file is damaged");
+  }
   file->encrypted = true;
   return *file;
 }

@@ -136,6 +136,12 @@ def test_appending_to_the_input_is_refused():
     assert Path("plain").read_bytes() == PLAINTEXT
 
 
+def test_a_secret_never_goes_to_a_file_in_place_of_closed_standard_output():
+    key_pair()
+    line = refusal("encaps", "pub.pem", "-o", "ct", preexec_fn=lambda: os.close(1))
+    assert "cannot write standard output" in line
+
+
 def test_input_beyond_the_cipher_s_limit_is_refused_at_once():
     key_pair()
     with Path("sparse").open("wb") as stream:

@@ -1,5 +1,7 @@
 #include <openssl/err.h>
 
+#include <thread>
+
 #include <lanekem/openssl/hpke.hpp>
 
 #include "helpers.hpp"
@@ -83,6 +85,18 @@ TEST(hpke, takes_empty_messages_and_long_info) {
   EXPECT_EQ(message.size(), 768U + 16);
   EXPECT_TRUE(hpke::open(key, message, {.info = info}).empty());
   EXPECT_ERROR(wrong_length, "at least 784", hpke::open(key, byte_view(message).first(783)));
+}
+
+TEST(hpke, threads_can_share_a_key) {
+  const auto key = fixed_key(rows::x_wing);
+  std::vector<std::jthread> threads;
+  for (std::uint8_t first = 0; first < 4; ++first) {
+    threads.emplace_back([&key, plaintext = counting(50, first)] {
+      for (int i = 0; i < 50; ++i) {
+        EXPECT_EQ(copy_of(hpke::open(key, hpke::seal(key.public_key(), plaintext))), plaintext);
+      }
+    });
+  }
 }
 
 TEST(hpke, states_its_limits) {
