@@ -10,7 +10,10 @@
 #include "compiler.hpp"
 #include "isa/portable.hpp"
 
-#if defined(__x86_64__) && defined(__GNUC__)
+// On Windows GCC keeps the stack aligned to 16 bytes only, yet may put wider vectors there with
+// aligned moves (its bug 54412). Some distributions patch that, but no macro says which.
+#if defined(__x86_64__) && defined(__GNUC__) && \
+    (defined(__clang__) || !(defined(_WIN32) || defined(__CYGWIN__)))
 #define LANEKEM_X86_64
 #include "isa/avx2.hpp"
 #include "isa/avx512.hpp"
@@ -71,6 +74,7 @@ inline bool can_run(backend_id id) noexcept {
   return id == backend_id::portable;
 }
 
+#if defined(LANEKEM_X86_64) || defined(LANEKEM_AARCH64)
 // The one that LANEKEM_BACKEND names if the CPU can run it, or else the fastest that it can.
 inline backend_id choose_backend() noexcept {
   const char* const requested = std::getenv("LANEKEM_BACKEND");
@@ -85,13 +89,12 @@ inline backend_id choose_backend() noexcept {
 }
 
 inline backend_id active_backend() noexcept {
-#if defined(LANEKEM_X86_64) || defined(LANEKEM_AARCH64)
   static const backend_id chosen = choose_backend();
   return chosen;
-#else
-  return backend_id::portable;
-#endif
 }
+#else
+inline backend_id active_backend() noexcept { return backend_id::portable; }
+#endif
 
 // Calls visit(instruction_set{}) for one backend, which the CPU must be able to run.
 template <class Visitor>
