@@ -203,20 +203,6 @@ LANEKEM_PRIMITIVE vec unpack(const std::uint8_t* bytes, std::size_t first) {
   }
 }
 
-LANEKEM_PRIMITIVE uint8x16_t join_words(std::uint64_t low, std::uint64_t high) {
-  return vreinterpretq_u8_u64(uint64x2_t{low, high});
-}
-
-template <unsigned D, std::size_t Stride>
-LANEKEM_PRIMITIVE vec unpack_words(const std::uint64_t* words, std::size_t first) {
-  static_assert(D == 12 || D == 16);
-  words += first / 16 * (D / 4) * Stride;
-  const uint8x16_t head = join_words(words[0], words[Stride]);
-  const uint8x16_t tail = join_words(words[(D / 4 - 2) * Stride], words[(D / 4 - 1) * Stride]);
-  if constexpr (D == 16) return {vreinterpretq_s16_u8(head), vreinterpretq_s16_u8(tail)};
-  return {unpack_segment<D, 0>(head), unpack_segment<D, 16 - D>(tail)};
-}
-
 // Where a segment's D bytes lie in its low and high 64 bits, which hold four fields each. If D is
 // odd, both have a share in the middle byte, which is taken from the `High` ones or not.
 template <unsigned D, bool High>
