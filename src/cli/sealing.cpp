@@ -24,7 +24,7 @@ hpke::tag for_each_piece(byte_view start, const file& source, const auto& consum
   const auto storage = std::make_unique<page_aligned>();
   const byte_buffer buffer = storage->bytes.writable_bytes();
   std::size_t filled = start.size();
-  std::ranges::copy(start, buffer.begin());
+  std::copy_n(start.data(), filled, buffer.data());
   for (;;) {
     filled += source.read(buffer.subspan(filled)).size();
     const byte_buffer piece = buffer.first(filled - hpke::tag_size);

@@ -288,7 +288,7 @@ void seal_into(const any_public_key& recipient, byte_view plaintext, byte_buffer
                const options& with, generator_ref generator) {
   expect_room(message, sealed_size(recipient.algorithm(), plaintext.size(), with.aead));
   sealer stream(recipient, with, generator);
-  std::ranges::copy(stream.encapsulation(), message.begin());
+  std::copy_n(stream.encapsulation().data(), stream.encapsulation().size(), message.data());
   stream.update(plaintext, message.subspan(stream.encapsulation().size(), plaintext.size()));
   std::ranges::copy(stream.finish(), message.last<tag_size>().begin());
 }

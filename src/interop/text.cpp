@@ -1,17 +1,23 @@
 #include "text.hpp"
 
-#include <openssl/bio.h>
-#include <openssl/pem.h>
+#include <openssl/evp.h>
 
 #include <algorithm>
 #include <iterator>
 
-#include <lanekem/openssl/detail/libcrypto.hpp>
+#include <lanekem/openssl/error.hpp>
 
 namespace lanekem::detail {
 namespace {
 
+// The base64 is libcrypto's, but not the lines around it: PEM_read_bio_ex() and PEM_write_bio()
+// free the last line of a key without wiping it, and the first refuses text that was pasted
+// indented.
 constexpr std::string_view pem_begin = "-----BEGIN ";
+constexpr std::string_view pem_end = "-----END ";
+constexpr std::string_view pem_dashes = "-----";
+constexpr std::size_t pem_line_bytes = 48;
+constexpr std::string_view spaces = " \t\n\v\f\r";
 
 // 1 if low <= c <= high, else 0, for values below 2^31.
 constexpr unsigned within(unsigned c, unsigned low, unsigned high) {
@@ -20,47 +26,53 @@ constexpr unsigned within(unsigned c, unsigned low, unsigned high) {
 
 constexpr unsigned is_space(unsigned c) { return within(c, '\t', '\r') | within(c, ' ', ' '); }
 
-// The same text with one LF after each line, no indentation and no blank lines, for libcrypto
-// refuses PEM that was pasted from a mail or a YAML file. It does need the blank line that ends the
-// "Name: value" headers of other programs' keys.
-secret_bytes tidy_lines(std::string_view text) {
-  constexpr std::string_view blanks = " \t\v\f";
-  secret_bytes tidy;
-  tidy.reserve(text.size() + 1);
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
-    std::string_view line = without_bom(as_bytes(text.substr(0, end)));  // files get concatenated
-    text.remove_prefix(std::min(end + 1, text.size()));
-    line.remove_prefix(std::min(line.find_first_not_of(blanks), line.size()));
-    line = line.substr(0, line.find_last_not_of(blanks) + 1);
-    if (line.empty()) continue;
-    append(tidy, as_bytes(line));
-    append(tidy, as_bytes(line.starts_with("DEK-Info:") ? "\n\n" : "\n"));
-  }
-  return tidy;
+std::string_view after(std::string_view text, std::size_t count) {
+  return text.substr(std::min(count, text.size()));
 }
 
-// What PEM_read_bio_ex() allocates.
-struct pem_parts {
-  char* label = nullptr;
-  char* headers = nullptr;
-  unsigned char* der = nullptr;
-  long size = 0;
-
-  pem_parts() = default;
-  pem_parts(const pem_parts&) = delete;
-  pem_parts& operator=(const pem_parts&) = delete;
-  ~pem_parts() {
-    OPENSSL_secure_free(label);
-    OPENSSL_secure_free(headers);
-    OPENSSL_secure_clear_free(der, static_cast<std::size_t>(size));
+// Empty if `text` is not base64.
+secret_bytes from_base64(std::string_view text) {
+  secret_bytes digits;
+  digits.reserve(text.size());
+  std::ranges::copy_if(as_bytes(text), std::back_inserter(digits),
+                       [](unsigned c) { return is_space(c) == 0; });
+  const auto padding = static_cast<std::size_t>(std::ranges::count(digits, '='));
+  if (padding > 2 || !as_text(digits).ends_with(std::string(padding, '='))) return {};
+  // Versions of libcrypto differ over padding, so it is decoded as zeros and then cut off.
+  std::fill_n(digits.rbegin(), padding, 'A');
+  secret_bytes bytes(digits.size() / 4 * 3);
+  if (digits.empty() || digits.size() % 4 != 0 ||
+      EVP_DecodeBlock(bytes.data(), digits.data(), static_cast<int>(digits.size())) !=
+          static_cast<int>(bytes.size())) {
+    return {};
   }
-};
+  bytes.resize(bytes.size() - padding);
+  return bytes;
+}
+
+[[noreturn]] void throw_damaged_pem() {
+  throw error(error_code::malformed_file,
+              "damaged PEM: a block needs a BEGIN line, base64 lines and a matching END line");
+}
+
+// Takes the block that `text` starts with.
+pem_block take_block(std::string_view& text) {
+  text.remove_prefix(pem_begin.size());
+  const std::string_view label = text.substr(0, text.find(pem_dashes));
+  text = after(text, label.size() + pem_dashes.size());
+  const std::string_view body = text.substr(0, text.find(pem_end));
+  text = after(text, body.size() + pem_end.size());
+  if (!text.starts_with(label) || !after(text, label.size()).starts_with(pem_dashes)) {
+    throw_damaged_pem();
+  }
+  text.remove_prefix(label.size() + pem_dashes.size());
+  return {std::string(label), from_base64(body)};
+}
 
 }  // namespace
 
 void append(secret_bytes& out, byte_view bytes) {
-  out.insert(out.end(), bytes.begin(), bytes.end());
+  out.insert(out.end(), bytes.data(), bytes.data() + bytes.size());
 }
 
 std::string_view without_bom(byte_view file) {
@@ -100,7 +112,7 @@ secret_bytes to_hex_line(byte_view bytes) {
 }
 
 secret_bytes from_hex(std::string_view text, const std::string& preamble) {
-  const std::size_t start = std::min(text.find_first_not_of(" \t\r\n"), text.size());
+  const std::size_t start = std::min(text.find_first_not_of(spaces), text.size());
   const std::string_view prefix = text.substr(start, 2);
   secret_bytes bytes;
   bytes.reserve(text.size() / 2);
@@ -129,32 +141,34 @@ bool has_pem_block(byte_view file) {
 }
 
 std::vector<pem_block> read_pem(byte_view file) {
-  const error_queue_guard guard;
-  const secret_bytes text = tidy_lines(as_text(file));
-  const owned<BIO, BIO_free> source(
-      check(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())), "read PEM"));
   std::vector<pem_block> blocks;
-  for (;;) {
-    pem_parts parts;
-    if (PEM_read_bio_ex(source.get(), &parts.label, &parts.headers, &parts.der, &parts.size,
-                        PEM_FLAG_SECURE | PEM_FLAG_EAY_COMPATIBLE) <= 0) {
-      break;
+  for (std::string_view text = as_text(file); !text.empty();) {
+    text = without_bom(as_bytes(text));  // on any line, as files get concatenated
+    text = after(text, text.find_first_not_of(spaces));
+    if (text.starts_with(pem_begin)) {
+      blocks.push_back(take_block(text));
+    } else {
+      text = after(after(text, text.find_first_of("\r\n")), 1);
     }
-    blocks.push_back({parts.label, secret_bytes(parts.der, parts.der + parts.size)});
   }
-  if (blocks.empty() || ERR_GET_REASON(ERR_peek_last_error()) != PEM_R_NO_START_LINE) {
-    throw error(error_code::malformed_file,
-                "damaged PEM: a block needs a BEGIN line, base64 lines and a matching END line");
-  }
+  if (blocks.empty()) throw_damaged_pem();
   return blocks;
 }
 
 secret_bytes write_pem(const char* label, byte_view der) {
-  constexpr auto action = "write PEM";
-  const owned<BIO, BIO_free> sink(check(BIO_new(BIO_s_secmem()), action));
-  check(PEM_write_bio(sink.get(), label, "", der.data(), static_cast<long>(der.size())), action);
-  secret_bytes text(BIO_ctrl_pending(sink.get()));
-  check(BIO_read(sink.get(), text.data(), static_cast<int>(text.size())), action);
+  secret_bytes text;
+  const auto add_boundary = [&](std::string_view start) {
+    append(text, as_bytes(std::string(start).append(label).append(pem_dashes) + '\n'));
+  };
+  add_boundary(pem_begin);
+  for (std::size_t at = 0; at < der.size(); at += pem_line_bytes) {
+    const std::size_t size = std::min(pem_line_bytes, der.size() - at);
+    const std::size_t start = text.size();
+    text.resize(start + (size + 2) / 3 * 4 + 1);
+    EVP_EncodeBlock(&text[start], &der[at], static_cast<int>(size));
+    text.back() = '\n';  // in place of its terminator
+  }
+  add_boundary(pem_end);
   return text;
 }
 

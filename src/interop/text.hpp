@@ -36,7 +36,7 @@ secret_bytes from_hex(std::string_view text, const std::string& preamble = {});
 
 struct pem_block {
   std::string label;
-  secret_bytes der;
+  secret_bytes der;  // empty if the block is not plain base64
 };
 
 bool has_pem_block(byte_view file);

@@ -113,6 +113,7 @@ AS_SAVED = {
     "no final newline": lambda text: text.rstrip(),
     "blank lines": lambda text: "\n" + text.replace("\n", "\n\n"),
     "indented": lambda text: textwrap.indent(text, "  \t"),
+    "one line": lambda text: text.replace("\n", " "),
     "trailing spaces": lambda text: text.replace("\n", "  \n"),
 }
 
@@ -148,6 +149,9 @@ def test_damaged_text_is_never_taken_for_another_key():
     lines = Path("key.pem").read_bytes().splitlines(keepends=True)
     assert "damaged" in refused(b"".join(lines[:-1]))
     assert "damaged" in refused(b"".join(lines[:1] + lines[2:]))
+    for character in [b"=", b"-", b"*", b"\xc3"]:
+        spoiled = lines[2][:8] + character + lines[2][9:]
+        assert "damaged" in refused(b"".join([*lines[:2], spoiled, *lines[3:]]))
     assert "line 1" in refused(b"g" + b"0" * 63, "-a", "ML-KEM-768")
     assert "odd" in refused(b"0" * 63 + b"\n", "-a", "ML-KEM-768")
     assert "not 32" in refused(b"0" * 64, "-a", "ML-KEM-768")

@@ -89,7 +89,7 @@ class hybrid {
   static void keygen_derand(detail::bytes_in<seed_size> seed, detail::bytes_out<public_key_size> ek,
                             detail::bytes_out<private_key_size> dk) {
     const auto key = private_key::from_seed(seed);
-    std::ranges::copy(key.public_key().bytes(), ek.begin());
+    detail::copy_bytes<public_key_size>(key.public_key().bytes(), ek);
     store(key.bytes(), dk);
   }
 
@@ -115,7 +115,7 @@ class hybrid {
     const auto key = public_key::from_bytes(ek);
     if (!key) return detail::refuse(ct, ss);
     const auto result = key->encapsulate_derand(seed);
-    std::ranges::copy(result.ciphertext, ct.begin());
+    detail::copy_bytes<ciphertext_size>(result.ciphertext, ct);
     store(result.secret, ss);
     return true;
   }
@@ -170,7 +170,7 @@ class hybrid {
 
   template <std::size_t N>
   static void store(const secret<N>& value, detail::bytes_out<N> destination) {
-    std::ranges::copy(value.bytes(), destination.begin());
+    detail::copy_bytes(value.bytes(), destination);
   }
 };
 

@@ -32,8 +32,8 @@ struct two_parts {
   static auto curve(bytes_in<size> both) { return both.template subspan<curve_start, CurveSize>(); }
   static void join(bytes_in<KemSize> kem_part, bytes_in<CurveSize> curve_part,
                    std::span<std::uint8_t, size> both) {
-    std::ranges::copy(kem_part, both.begin() + kem_start);
-    std::ranges::copy(curve_part, both.begin() + curve_start);
+    copy_bytes(kem_part, both.template subspan<kem_start, KemSize>());
+    copy_bytes(curve_part, both.template subspan<curve_start, CurveSize>());
   }
 };
 
