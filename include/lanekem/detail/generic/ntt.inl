@@ -1,12 +1,11 @@
 // The number-theoretic transform and its inverse, in place and in natural order.
 //
-// Eight vectors make a block, which stays in registers for all the layers that lie within it.
+// A block of vectors stays in registers for all the layers that lie within it.
 // In the shortest layers both ends of a butterfly lie in one vector, so neighbouring vectors first
 // trade lanes. One more trade than there are such layers restores the order.
 
-inline constexpr std::size_t block_vectors = 8;
 inline constexpr std::size_t block_size = block_vectors * width;
-inline constexpr std::size_t block_layers = 3;
+inline constexpr std::size_t block_layers = std::bit_width(block_vectors) - 1;
 inline constexpr std::size_t short_layers = twiddle_table<width, segment_width>::short_layers;
 inline constexpr std::size_t ntt_layers = 7;
 inline constexpr std::size_t outer_layers = ntt_layers - block_layers - short_layers;
@@ -78,7 +77,7 @@ LANEKEM_NOINLINE LANEKEM_KERNEL ntt_poly ntt(poly f) {
       LANEKEM_FLATTEN
       for (std::size_t i = 0; i < block_vectors; ++i) {
         if ((i & distance) != 0) continue;
-        butterfly(v[i], v[i + distance], zetas.long_rows[first_row + (i >> (3 - layer))]);
+        butterfly(v[i], v[i + distance], zetas.long_rows[first_row + (i >> (block_layers - layer))]);
       }
     }
 
@@ -136,7 +135,7 @@ LANEKEM_NOINLINE LANEKEM_KERNEL poly inverse_ntt(ntt_poly f) {
       LANEKEM_FLATTEN
       for (std::size_t i = 0; i < block_vectors; ++i) {
         if ((i & distance) != 0) continue;
-        inverse_butterfly(v[i], v[i + distance], zetas.long_rows[first_row + (i >> (3 - layer))],
+        inverse_butterfly(v[i], v[i + distance], zetas.long_rows[first_row + (i >> (block_layers - layer))],
                           outer_layers + layer);
       }
     }

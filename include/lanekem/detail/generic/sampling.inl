@@ -4,12 +4,11 @@
 // bits, less those among the others.
 template <unsigned Eta>
 LANEKEM_INLINE LANEKEM_KERNEL vec centred_binomial(vec bits) {
-  constexpr std::int16_t lowest_of_each = 1 | 1 << Eta;
-  vec counts = add(bit_and(bits, splat(lowest_of_each)),
-                   bit_and(shift_right<1>(bits), splat(lowest_of_each)));
-  if constexpr (Eta == 3)
-    counts = add(counts, bit_and(shift_right<2>(bits), splat(lowest_of_each)));
-  return sub(bit_and(counts, splat((1 << Eta) - 1)), shift_right<Eta>(counts));
+  if constexpr (Eta == 2) {  // Complementing the upper two bits counts their zeros instead.
+    return sub(count_ones(bit_xor(bits, splat(0b1100))), splat(2));
+  } else {
+    return sub(count_ones(bit_and(bits, splat((1 << Eta) - 1))), count_ones(shift_right<Eta>(bits)));
+  }
 }
 
 template <unsigned Eta>
@@ -51,11 +50,18 @@ inline constexpr std::size_t candidates_in_block =
 template <uniform_sampler Sampler>
 LANEKEM_NOINLINE LANEKEM_KERNEL std::size_t accept_vartime(const xof_block& block,
                                                            std::int16_t* accepted) {
+  // All the marks come first: each is slow to arrive, and the writes would queue up behind it.
+  constexpr std::size_t vectors = (candidates_in_block<Sampler> + width - 1) / width;
+  vec values[vectors];
+  decltype(mark_below_q(values[0])) marks[vectors];
+  LANEKEM_FLATTEN
+  for (std::size_t i = 0; i < vectors; ++i) {
+    values[i] = candidates<Sampler>(block.bytes, i * width);
+    marks[i] = mark_below_q(values[i]);
+  }
   std::int16_t* next = accepted;
   LANEKEM_FLATTEN
-  for (std::size_t i = 0; i < candidates_in_block<Sampler>; i += width) {
-    next = append_below_q_vartime(next, candidates<Sampler>(block.bytes, i));
-  }
+  for (std::size_t i = 0; i < vectors; ++i) next = append_marked_vartime(next, values[i], marks[i]);
   return static_cast<std::size_t>(next - accepted);
 }
 

@@ -69,6 +69,8 @@ LANEKEM_PRIMITIVE keccak_word rotate_left(keccak_word a) {
 inline constexpr std::size_t width = 16;
 inline constexpr std::size_t segment_width = 8;  // Shuffles are cheap within 128 bits.
 
+inline constexpr std::size_t block_vectors = 8;
+
 using vec = __m256i;
 using pair_sums = __m256i;
 
@@ -80,6 +82,7 @@ LANEKEM_PRIMITIVE vec add(vec a, vec b) { return _mm256_add_epi16(a, b); }
 LANEKEM_PRIMITIVE vec sub(vec a, vec b) { return _mm256_sub_epi16(a, b); }
 LANEKEM_PRIMITIVE vec bit_and(vec a, vec b) { return a & b; }
 LANEKEM_PRIMITIVE vec bit_or(vec a, vec b) { return a | b; }
+LANEKEM_PRIMITIVE vec bit_xor(vec a, vec b) { return a ^ b; }
 LANEKEM_PRIMITIVE vec mul_low(vec a, vec b) { return _mm256_mullo_epi16(a, b); }
 LANEKEM_PRIMITIVE vec mul_high(vec a, vec b) { return _mm256_mulhi_epi16(a, b); }
 LANEKEM_PRIMITIVE vec mul_high_rounded(vec a, vec b) { return _mm256_mulhrs_epi16(a, b); }
@@ -104,6 +107,8 @@ inline constexpr auto neighbour_bytes =
 LANEKEM_PRIMITIVE vec swap_neighbours(vec a) {
   return _mm256_shuffle_epi8(a, load_256(&neighbour_bytes));
 }
+
+LANEKEM_PRIMITIVE vec count_ones(vec a) { return _mm256_shuffle_epi8(load_256(&ones_in_nibble), a); }
 
 LANEKEM_PRIMITIVE void zip(vec& a, vec& b) {
   const vec first = _mm256_unpacklo_epi32(a, b);
@@ -137,26 +142,35 @@ LANEKEM_PRIMITIVE vec high_halves(pair_sums even, pair_sums odd) {
 
 // Bit fields. Each segment holds eight of them, which fill D bytes.
 
-// Where the second segment finds its D bytes, after load_fields<D>.
+// The segments load the first and the last so many of their 2 D bytes, and so read no others.
 template <unsigned D>
-inline constexpr std::size_t second_segment_start = D < 8 ? D : 16 - D;
+inline constexpr std::size_t segment_load = std::min(std::bit_floor(2 * D), 16U);
+
+template <std::size_t Size>
+LANEKEM_PRIMITIVE vec broadcast(const std::uint8_t* bytes) {
+  std::conditional_t<Size == 8, long long, std::conditional_t<Size == 4, int, short>> value;
+  std::memcpy(&value, bytes, Size);
+  if constexpr (Size == 8) return _mm256_set1_epi64x(value);
+  if constexpr (Size == 4) return _mm256_set1_epi32(value);
+  if constexpr (Size == 2) return _mm256_set1_epi16(value);
+}
 
 template <unsigned D>
 LANEKEM_PRIMITIVE vec load_fields(const std::uint8_t* bytes) {
-  if constexpr (D >= 8) {
-    return _mm256_set_m128i(load_128(bytes + std::size_t{2} * D - 16), load_128(bytes));
+  const std::uint8_t* const last = bytes + std::size_t{2} * D - segment_load<D>;
+  if constexpr (segment_load<D> == 16) {
+    return _mm256_set_m128i(load_128(last), load_128(bytes));
+  } else if constexpr (segment_load<D> == 2 * D) {
+    return broadcast<segment_load<D>>(bytes);
   } else {
-    long long words[2]{};
-    std::memcpy(words, bytes, std::size_t{2} * D);
-    return D <= 4 ? _mm256_set1_epi64x(words[0])
-                  : _mm256_broadcastsi128_si256(_mm_set_epi64x(words[1], words[0]));
+    return _mm256_blend_epi32(broadcast<segment_load<D>>(bytes), broadcast<segment_load<D>>(last), 0xf0);
   }
 }
 
 // Gives each lane two bytes of its field's, from its byte number `First` on.
 template <unsigned D, unsigned First>
 inline constexpr auto field_bytes = tabulate<std::uint8_t, 32>([](std::size_t i) {
-  return (i < 16 ? 0 : second_segment_start<D>)+i % 16 / 2 * D / 8 + First + i % 2;
+  return (i < 16 ? 0 : segment_load<D> - D)+i % 16 / 2 * D / 8 + First + i % 2;
 });
 
 // Shifts each lane left until its field would begin at bit `Target`, as far as that is a left
@@ -204,19 +218,27 @@ LANEKEM_PRIMITIVE void pack(std::uint8_t* bytes, std::size_t first, vec a) {
     eights = _mm256_shuffle_epi8(fours, load_256(&packed_bytes<D, false>)) |
              _mm256_shuffle_epi8(_mm256_slli_epi64(fours, 4), load_256(&packed_bytes<D, true>));
   }
-  const __m128i segments[2] = {_mm256_castsi256_si128(eights), _mm256_extracti128_si256(eights, 1)};
-  std::memcpy(bytes, &segments[0], D >= 8 ? 16 : D);
-  std::memcpy(bytes + D, &segments[1], D);
+  const __m128i second = _mm256_extracti128_si256(eights, 1);
+  if constexpr (D > 8) {
+    store_128(bytes, _mm256_castsi256_si128(eights));
+    std::memcpy(bytes + D, &second, D);
+  } else {
+    const long long words[2] = {_mm256_extract_epi64(eights, 0), _mm_cvtsi128_si64(second)};
+    std::memcpy(bytes, &words[0], D);
+    std::memcpy(bytes + D, &words[1], D);
+  }
 }
 
-LANEKEM_PRIMITIVE std::int16_t* append_below_q_vartime(std::int16_t* to, vec a) {
+LANEKEM_PRIMITIVE std::uint32_t mark_below_q(vec a) {
   const vec below = _mm256_cmpgt_epi16(splat(q), a);
-  const auto masks = static_cast<unsigned>(_mm256_movemask_epi8(_mm256_packs_epi16(below, below)));
-  const unsigned first = masks & 0xff;
-  const unsigned second = masks >> 24;
-  const vec compacted =
-      _mm256_shuffle_epi8(a, _mm256_set_m128i(load_128(compactions.shuffles[second]),
-                                              load_128(compactions.shuffles[first])));
+  return static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_packs_epi16(below, below)));
+}
+
+LANEKEM_PRIMITIVE std::int16_t* append_marked_vartime(std::int16_t* to, vec a, std::uint32_t marks) {
+  const unsigned first = marks & 0xff;
+  const unsigned second = marks >> 24;
+  const vec compacted = _mm256_shuffle_epi8(
+      a, _mm256_set_m128i(load_128(compactions.shuffles[second]), load_128(compactions.shuffles[first])));
   store_128(to, _mm256_castsi256_si128(compacted));
   to += _mm_popcnt_u32(first);
   store_128(to, _mm256_extracti128_si256(compacted, 1));

@@ -54,6 +54,7 @@ LANEKEM_PRIMITIVE keccak_word rotate_left(keccak_word a) {
 
 inline constexpr std::size_t width = 32;
 inline constexpr std::size_t segment_width = width;
+inline constexpr std::size_t block_vectors = 8;
 
 using vec = __m512i;
 using pair_sums = __m512i;
@@ -66,6 +67,7 @@ LANEKEM_PRIMITIVE vec add(vec a, vec b) { return _mm512_add_epi16(a, b); }
 LANEKEM_PRIMITIVE vec sub(vec a, vec b) { return _mm512_sub_epi16(a, b); }
 LANEKEM_PRIMITIVE vec bit_and(vec a, vec b) { return a & b; }
 LANEKEM_PRIMITIVE vec bit_or(vec a, vec b) { return a | b; }
+LANEKEM_PRIMITIVE vec bit_xor(vec a, vec b) { return a ^ b; }
 LANEKEM_PRIMITIVE vec mul_low(vec a, vec b) { return _mm512_mullo_epi16(a, b); }
 LANEKEM_PRIMITIVE vec mul_high(vec a, vec b) { return _mm512_mulhi_epi16(a, b); }
 LANEKEM_PRIMITIVE vec mul_high_rounded(vec a, vec b) { return _mm512_mulhrs_epi16(a, b); }
@@ -80,6 +82,8 @@ template <unsigned Bits>
 LANEKEM_PRIMITIVE vec shift_right(vec a) {
   return _mm512_srli_epi16(a, Bits);
 }
+
+LANEKEM_PRIMITIVE vec count_ones(vec a) { return _mm512_shuffle_epi8(load(&ones_in_nibble), a); }
 
 // The masked forms, with every lane on, are the same instructions. GCC 12 warns of an
 // uninitialised variable inside some of the plain ones.
@@ -187,12 +191,13 @@ LANEKEM_PRIMITIVE void pack(std::uint8_t* bytes, std::size_t first, vec a) {
   _mm512_mask_storeu_epi8(bytes + first / 8 * D, field_mask<D>, packed);
 }
 
+LANEKEM_PRIMITIVE std::uint32_t mark_below_q(vec a) { return _mm512_cmplt_epi16_mask(a, splat(q)); }
+
 // Compressing straight to memory is very slow on Zen 4, and the zeroing form waits for whatever
 // last wrote its destination.
-LANEKEM_PRIMITIVE std::int16_t* append_below_q_vartime(std::int16_t* to, vec a) {
-  const __mmask32 below = _mm512_cmplt_epi16_mask(a, splat(q));
-  store(to, _mm512_mask_compress_epi16(a, below, a));
-  return to + _mm_popcnt_u32(below);
+LANEKEM_PRIMITIVE std::int16_t* append_marked_vartime(std::int16_t* to, vec a, std::uint32_t marks) {
+  store(to, _mm512_mask_compress_epi16(a, marks, a));
+  return to + _mm_popcnt_u32(marks);
 }
 
 #include "../generic/all.inl"

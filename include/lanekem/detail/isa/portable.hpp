@@ -21,6 +21,9 @@ inline constexpr bool lone_job_is_faster_in_scalar = true;
 inline constexpr std::size_t width = 8;
 inline constexpr std::size_t segment_width = width;
 
+// How many vectors the NTT works on at a time, in registers.
+inline constexpr std::size_t block_vectors = 8;
+
 // Coefficients. Arithmetic on them wraps.
 struct vec {
   std::int16_t lanes[width];
@@ -48,6 +51,7 @@ constexpr vec add(vec a, vec b) { LANEKEM_EACH_LANE(a.lanes[i] + b.lanes[i]); }
 constexpr vec sub(vec a, vec b) { LANEKEM_EACH_LANE(a.lanes[i] - b.lanes[i]); }
 constexpr vec bit_and(vec a, vec b) { LANEKEM_EACH_LANE(a.lanes[i] & b.lanes[i]); }
 constexpr vec bit_or(vec a, vec b) { LANEKEM_EACH_LANE(a.lanes[i] | b.lanes[i]); }
+constexpr vec bit_xor(vec a, vec b) { LANEKEM_EACH_LANE(a.lanes[i] ^ b.lanes[i]); }
 constexpr vec mul_low(vec a, vec b) { LANEKEM_EACH_LANE(a.lanes[i] * b.lanes[i]); }
 constexpr vec mul_high(vec a, vec b) { LANEKEM_EACH_LANE((a.lanes[i] * b.lanes[i]) >> 16); }
 
@@ -79,6 +83,11 @@ constexpr std::uint32_t any_bits(vec a) {
   std::uint32_t bits = 0;
   for (const std::int16_t lane : a.lanes) bits |= static_cast<std::uint16_t>(lane);
   return bits;
+}
+
+// The number of set bits, in lanes below 16.
+constexpr vec count_ones(vec a) {
+  return sub(sub(a, shift_right<1>(a)), add(shift_right<2>(a), shift_right<3>(a)));
 }
 
 // Lanes 0 and 1 trade places, as do 2 and 3, and so on.
@@ -160,12 +169,15 @@ constexpr void pack(std::uint8_t* bytes, std::size_t first, vec a) {
   }
 }
 
-// Writes the lanes that are below q, and returns their end. It may write a whole vector.
-constexpr std::int16_t* append_below_q_vartime(std::int16_t* to, vec a) {
+// Which lanes are below q, in whatever form suits the next function.
+constexpr vec mark_below_q(vec a) { LANEKEM_EACH_LANE(a.lanes[i] < q ? 1 : 0); }
+
+// Writes the marked lanes, and returns their end. It may write a whole vector.
+constexpr std::int16_t* append_marked_vartime(std::int16_t* to, vec a, vec marks) {
   LANEKEM_UNROLL
-  for (const std::int16_t lane : a.lanes) {
-    *to = lane;
-    to += lane < q ? 1 : 0;
+  for (std::size_t i = 0; i < width; ++i) {
+    *to = a.lanes[i];
+    to += marks.lanes[i];
   }
   return to;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -18,6 +19,10 @@ consteval std::array<Element, Size> tabulate(Function element) {
   for (std::size_t i = 0; i < Size; ++i) table[i] = static_cast<Element>(element(i));
   return table;
 }
+
+// A table for shuffles to look up, once for each 128 bits.
+inline constexpr auto ones_in_nibble =
+    tabulate<std::uint8_t, 64>([](std::size_t i) { return std::popcount(i % 16); });
 
 // For each mask of eight 16-bit lanes, the shuffle that moves the marked lanes to the front.
 struct compaction_table {
