@@ -17,7 +17,7 @@ struct workspace {
   lanekem::detail::matrix<3> a{};
   alignas(64) std::array<std::uint64_t, 8 * 25> sponges{};
   alignas(64) std::array<std::uint8_t, 3 * 384> bytes{};
-  std::array<std::array<lanekem::detail::xof_block, 5>, input_count> streams{};
+  std::array<std::array<std::array<std::uint64_t, 25>, 5>, input_count> streams{};
 };
 
 struct part {
@@ -49,7 +49,8 @@ void bench::add_parts() {
   static workspace room;
   lanekem::shake128 stream;
   for (auto& blocks : room.streams) {
-    for (auto& block : blocks) stream.squeeze(block.bytes);
+    for (auto& block : blocks)
+      stream.squeeze({reinterpret_cast<std::uint8_t*>(block.data()), sizeof block});
   }
   lanekem::detail::dispatch([](auto instruction_set) {
     for (const part& one : parts_of(instruction_set)) {

@@ -43,9 +43,9 @@ inline void row_product(workspace& w, std::size_t) {
 }
 
 inline void uniform(workspace& w, std::size_t input) {
-  hash_job job = xof(std::span(w.bytes).first<32>(), 0, 0, w.f);
-  for (xof_block& block : w.streams[input]) {
-    if (!job.done) sample_uniform_vartime<uniform_sampler::twelve_bit>(block, job);
+  hash_job job = xof(std::span(w.bytes).first<32>(), 0, 0, w.a[1][1]);
+  for (const auto& block : w.streams[input]) {
+    if (!job.done) sample_uniform_vartime<uniform_sampler::twelve_bit, 1>(block.data(), job);
   }
 }
 

@@ -60,14 +60,16 @@ class adapter final : public kernels {
   }
 
   poly sample_uniform(int bits, in stream) const override {
-    detail::coefficients entry{};
+    detail::matrix_entry entry{};
     const std::array<std::uint8_t, 32> unused_rho{};
     detail::hash_job job = detail::xof(unused_rho, 0, 0, entry);
-    for (detail::xof_block block{}; !job.done; stream = stream.subspan(detail::xof_block::size)) {
-      if (stream.size() < detail::xof_block::size) throw std::runtime_error("the stream ran out");
-      std::ranges::copy(stream.first(detail::xof_block::size), block.bytes);
-      bits == 12 ? isa::sample_uniform_vartime<uniform_sampler::twelve_bit>(block, job)
-                 : isa::sample_uniform_vartime<uniform_sampler::sixteen_bit>(block, job);
+    constexpr std::size_t block_words = detail::shake128_shape.rate_words;
+    for (; !job.done; stream = stream.subspan(8 * block_words)) {
+      if (stream.size() < 8 * block_words) throw std::runtime_error("the stream ran out");
+      std::array<std::uint64_t, detail::keccak_words> block{};  // Zeros would be accepted, if read.
+      for (std::size_t i = 0; i < block_words; ++i) block[i] = detail::load_word(&stream[8 * i]);
+      bits == 12 ? isa::sample_uniform_vartime<uniform_sampler::twelve_bit, 1>(block.data(), job)
+                 : isa::sample_uniform_vartime<uniform_sampler::sixteen_bit, 1>(block.data(), job);
     }
     return widen(entry.values);
   }
@@ -76,10 +78,10 @@ class adapter final : public kernels {
       in rho, const std::vector<std::size_t>& counts) const override {
     std::vector<std::vector<std::int16_t>> outputs;
     std::vector<detail::hash_job> jobs;
-    detail::coefficients too_short{};
+    detail::matrix_entry too_short{};
     for (const std::size_t count : counts) {
       detail::hash_job job = detail::xof(rho.first<32>(), 0, jobs.size(), too_short);
-      job.entry = outputs.emplace_back(count).data();
+      job.entry = outputs.emplace_back(count + detail::matrix_entry::slack).data();
       job.output_size = count;
       jobs.push_back(job);
     }
@@ -89,7 +91,9 @@ class adapter final : public kernels {
 
     std::vector<std::vector<int>> widened;
     widened.reserve(outputs.size());
-    for (const auto& output : outputs) widened.emplace_back(output.begin(), output.end());
+    for (const auto& output : outputs) {
+      widened.emplace_back(output.begin(), output.end() - detail::matrix_entry::slack);
+    }
     return widened;
   }
 };

@@ -48,4 +48,16 @@ LANEKEM_INLINE constexpr void store_word(std::uint8_t* bytes, std::uint64_t word
   }
 }
 
+// Reads words as the bytes that store_word would make of them.
+struct bytes_of_words {
+  const std::uint64_t* words;
+
+  LANEKEM_INLINE constexpr std::uint8_t operator[](std::size_t i) const noexcept {
+    if (std::is_constant_evaluated() || std::endian::native != std::endian::little) {
+      return static_cast<std::uint8_t>(words[i / 8] >> (i % 8 * 8));
+    }
+    return reinterpret_cast<const std::uint8_t*>(words)[i];
+  }
+};
+
 }  // namespace lanekem::detail::inline LANEKEM_UNIT

@@ -11,7 +11,8 @@
 
 namespace lanekem::detail::inline LANEKEM_UNIT {
 
-// Calls visit(instruction_set{}) for the active backend, or for the portable one in a constant expression.
+// Calls visit(instruction_set{}) for the active backend, or for the portable one in a constant
+// expression.
 template <class Visitor>
 LANEKEM_INLINE constexpr auto dispatch(Visitor&& visit) {
   if (std::is_constant_evaluated()) return visit(portable::instruction_set{});
@@ -35,6 +36,9 @@ LANEKEM_INLINE constexpr Result call_and_wipe(Result (&operation)(Parameters...)
     LANEKEM_INLINE constexpr ~wiper() {
       if (std::is_constant_evaluated()) return;
       Isa::clear_registers();
+#if defined(LANEKEM_X86_64)
+      if (__builtin_cpu_supports("avx512vl")) clear_avx512_registers();
+#endif
       wipe_stack<Locals + Isa::kernel_stack>();
     }
   };

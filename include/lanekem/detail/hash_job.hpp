@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 #include "bytes.hpp"
 #include "compiler.hpp"
@@ -83,7 +84,9 @@ constexpr hash_job prf(bytes_in<32> seed, std::size_t counter, bytes_out<> bytes
 
 // SampleNTT(rho || j || i): the entry of the matrix in row i and column j.
 constexpr hash_job xof(bytes_in<32> rho, std::size_t i, std::size_t j,
-                       coefficients& entry) noexcept {
+                       matrix_entry& entry) noexcept {
+  // A constant has no uninitialised part.
+  if (std::is_constant_evaluated()) entry = {};
   const nonce last{static_cast<std::uint32_t>(j | i << 8), 2};
   hash_job job = make_job(hash_function::xof, shake128_shape, rho, {}, last, {});
   job.entry = entry.values;
@@ -97,12 +100,5 @@ constexpr void compute(Hashes& hashes, hash_job job) {
   hashes.start_first(job);
   hashes.finish(job);
 }
-
-// One block of XOF, with room for the samplers to read whole vectors past its end.
-struct alignas(vector_alignment) xof_block {
-  static constexpr std::size_t size = std::size_t{8} * shake128_shape.rate_words;
-  static constexpr std::size_t padded_size = 192;
-  std::uint8_t bytes[padded_size];
-};
 
 }  // namespace lanekem::detail::inline LANEKEM_UNIT

@@ -189,8 +189,11 @@ class basic_private_key {
   template <detail::bytes_of_any_length Bytes>
   LANEKEM_PER_UNIT [[nodiscard]] constexpr std::optional<shared_secret> decapsulate(
       const Bytes& c) const noexcept(Scheme::never_throws) {
-    if (std::size(c) != Scheme::ciphertext_size) return std::nullopt;
-    return decapsulate(ciphertext_in(c));
+    std::optional<shared_secret> result;
+    if (std::size(c) == Scheme::ciphertext_size) {
+      decapsulate_into(ciphertext_in(c), result.emplace().writable_bytes());
+    }
+    return result;
   }
 
   /// The other side of encapsulate_long.

@@ -1,6 +1,7 @@
 // How polynomials are stored: in natural order, the same on every backend.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -19,9 +20,15 @@ struct alignas(vector_alignment) coefficients {
   std::int16_t values[degree];
 };
 
-// The matrix of FIPS 203, in the NTT domain, with coefficients in [0, q).
+// An entry of the matrix of FIPS 203: in the NTT domain, with coefficients in [0, q). The sampler
+// writes whole vectors, and so up to one vector of junk past them.
+struct alignas(vector_alignment) matrix_entry {
+  static constexpr std::size_t slack = std::max<std::size_t>(vector_alignment / 2, 16);
+  std::int16_t values[degree + slack];
+};
+
 template <std::size_t K>
-using matrix = std::array<std::array<coefficients, K>, K>;
+using matrix = std::array<std::array<matrix_entry, K>, K>;
 
 // The transforms work in place, so the domain belongs to a view and not to the storage.
 struct poly {

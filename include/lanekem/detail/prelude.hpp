@@ -7,6 +7,7 @@
 #include <array>
 #include <atomic>
 #include <bit>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -24,5 +25,6 @@
 #include "keccak_constants.hpp"
 #include "polynomial.hpp"
 #include "scheme.hpp"
+#include "tabulate.hpp"
 #include "twiddles.hpp"
 // IWYU pragma: end_exports

@@ -74,15 +74,16 @@ class aes_and_sha2 {
                               static_cast<int>(bytes.size())) == 1);
   }
 
-  // Four at a time: a whole number of AES blocks, and nearly always enough.
+  // Three at a time, which is nearly always enough. The sampler may read three words further.
   template <class Sample>
   void read_blocks(hash_job& job, Sample sample) {
-    std::array<std::uint8_t, 4 * xof_block::size> bytes;
-    read_stream(bytes);
-    for (std::size_t start = 0; start < bytes.size() && !job.done; start += xof_block::size) {
-      xof_block block;
-      std::copy_n(&bytes[start], xof_block::size, block.bytes);
-      sample(block, job);
+    constexpr std::size_t block_words = shake128_shape.rate_words;
+    std::array<std::uint64_t, 3 * block_words + 3> words{};
+    auto* const bytes = reinterpret_cast<std::uint8_t*>(words.data());
+    read_stream({bytes, 8 * 3 * block_words});
+    for (std::size_t i = 0; i < words.size(); ++i) words[i] = load_word(bytes + 8 * i);
+    for (std::size_t block = 0; block < 3 && !job.done; ++block) {
+      sample(&words[block * block_words], job);
     }
   }
 

@@ -27,27 +27,39 @@ class lane_schedule {
   }
 
  private:
-  static constexpr std::size_t lanes = sizeof(keccak_word) / 8;
+  static constexpr std::size_t lanes = states_in<keccak_word>;
 
   LANEKEM_NOINLINE LANEKEM_KERNEL void advance() {
-    std::size_t busy = 0;
-    std::size_t last_busy = 0;
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      if (running_[lane] == nullptr && first_ != nullptr) {
-        running_[lane] = std::exchange(first_, first_->next);
-        clear_sponge<lanes>(state_ + lane);
-      }
-      if (running_[lane] != nullptr) {
-        ++busy;
-        last_busy = lane;
-      }
+    const std::size_t seated = seat_waiting_jobs();
+    if (lone_job_is_faster_in_scalar && std::has_single_bit(busy_)) {
+      const auto lane = static_cast<std::size_t>(std::countr_zero(std::exchange(busy_, 0U)));
+      if (seated != 0) return run_alone<Sampler>(*running_[lane]);
+      std::uint64_t words[keccak_words];
+      copy_sponge<lanes, 1>(state_ + lane, words);
+      return finish_alone<Sampler>(words, *running_[lane]);
     }
-    if (busy == 1 && lone_job_is_faster_in_scalar) {
-      std::uint64_t sponge[keccak_words];
-      copy_sponge<lanes, 1>(state_ + last_busy, sponge);
-      finish_alone<Sampler>(sponge, *std::exchange(running_[last_busy], nullptr));
-    } else {
-      step();
+    if (seated != 0) clear_lanes(seated);
+    step();
+  }
+
+  // Returns the lanes that have a new job, as bits.
+  LANEKEM_KERNEL std::size_t seat_waiting_jobs() {
+    unsigned seated = 0;
+    LANEKEM_FLATTEN
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      if (is_busy(lane) || first_ == nullptr) continue;
+      running_[lane] = std::exchange(first_, first_->next);
+      seated |= 1U << lane;
+    }
+    busy_ |= seated;
+    return seated;
+  }
+
+  LANEKEM_KERNEL void clear_lanes(std::size_t bits) {
+    const keccak_word kept = ~lane_mask<keccak_word>(bits);
+    LANEKEM_FLATTEN
+    for (std::size_t i = 0; i < keccak_words; ++i) {
+      store_words(state_ + i * lanes, load_words<keccak_word>(state_ + i * lanes) & kept);
     }
   }
 
@@ -56,12 +68,12 @@ class lane_schedule {
     std::size_t waiting = lanes;
     std::uint64_t saved[keccak_words];
     for (std::size_t lane = 0; lane < lanes; ++lane) {
-      if (running_[lane] == nullptr) continue;
+      if (!is_busy(lane)) continue;
       if (lacks_input(*running_[lane])) {
         waiting = lane;
         copy_sponge<lanes, 1>(state_ + lane, saved);
       } else {
-        absorb_block<lanes>(state_ + lane, *running_[lane]);
+        absorb_block(sponge_lane<keccak_word>{state_, lane}, *running_[lane]);
       }
     }
 
@@ -69,10 +81,14 @@ class lane_schedule {
 
     if (waiting < lanes) copy_sponge<1, lanes>(saved, state_ + waiting);
     for (std::size_t lane = 0; lane < lanes; ++lane) {
-      if (running_[lane] == nullptr) continue;
-      squeeze_block<lanes, Sampler>(state_ + lane, *running_[lane]);
-      if (running_[lane]->done) running_[lane] = nullptr;
+      if (!is_busy(lane)) continue;
+      squeeze_block<Sampler>(sponge_lane<keccak_word>{state_, lane}, *running_[lane]);
+      if (running_[lane]->done) busy_ &= ~(1U << lane);
     }
+  }
+
+  [[nodiscard]] LANEKEM_KERNEL bool is_busy(std::size_t lane) const {
+    return (busy_ >> lane & 1) != 0;
   }
 
   static LANEKEM_KERNEL bool lacks_input(const hash_job& job) {
@@ -88,6 +104,7 @@ class lane_schedule {
   alignas(vector_alignment) std::uint64_t state_[keccak_words * lanes]{};
   hash_job* running_[lanes]{};
   hash_job* first_ = nullptr;  // of those that wait for a lane
+  unsigned busy_ = 0;          // a bit for each lane
 };
 
 // With one lane a schedule gains nothing: each job runs when it is needed. `Functions` is Keccak,
@@ -99,7 +116,7 @@ class one_by_one {
   LANEKEM_KERNEL void start_first(hash_job& /*job*/) {}
 
   LANEKEM_KERNEL void finish(hash_job& job) {
-    if (!job.done) functions_.compute(job, sample_uniform_vartime<Sampler>);
+    if (!job.done) functions_.compute(job, sample_uniform_vartime<Sampler, 1>);
   }
 
  private:
@@ -110,13 +127,12 @@ template <uniform_sampler Sampler>
 struct scalar_keccak {
   template <class Sample>
   LANEKEM_KERNEL void compute(hash_job& job, Sample /*the same as the sponge's*/) {
-    std::uint64_t sponge[keccak_words]{};
-    finish_alone<Sampler>(sponge, job);
+    run_alone<Sampler>(job);
   }
 };
 
 template <uniform_sampler Sampler>
-using keccak_hashes = std::conditional_t<(sizeof(keccak_word) > 8), lane_schedule<Sampler>,
+using keccak_hashes = std::conditional_t<(states_in<keccak_word> > 1), lane_schedule<Sampler>,
                                          one_by_one<scalar_keccak<Sampler>, Sampler>>;
 
 template <class Scheme>

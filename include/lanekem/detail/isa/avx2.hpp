@@ -30,22 +30,8 @@ LANEKEM_PRIMITIVE void store_128(void* to, __m128i a) {
 
 // Keccak on four states. Without a rotate instruction, that costs about 1.4 scalar permutations.
 
-struct keccak_word {
-  __m256i lanes;
-};
+using keccak_word [[gnu::vector_size(32)]] = std::uint64_t;
 inline constexpr bool lone_job_is_faster_in_scalar = true;
-
-LANEKEM_PRIMITIVE void load_words(keccak_word& word, const std::uint64_t* from) {
-  word.lanes = load_256(from);
-}
-LANEKEM_PRIMITIVE void store_words(std::uint64_t* to, keccak_word a) { store_256(to, a.lanes); }
-LANEKEM_PRIMITIVE keccak_word bit_xor(keccak_word a, keccak_word b) { return {a.lanes ^ b.lanes}; }
-LANEKEM_PRIMITIVE keccak_word bit_xor(keccak_word a, std::uint64_t b) {
-  return {a.lanes ^ _mm256_set1_epi64x(static_cast<long long>(b))};
-}
-LANEKEM_PRIMITIVE keccak_word chi(keccak_word a, keccak_word b, keccak_word c) {
-  return {a.lanes ^ _mm256_andnot_si256(b.lanes, c.lanes)};
-}
 
 template <int Bits>
 inline constexpr auto byte_rotation =
@@ -53,14 +39,10 @@ inline constexpr auto byte_rotation =
 
 template <int Bits>
 LANEKEM_PRIMITIVE keccak_word rotate_left(keccak_word a) {
-  if constexpr (Bits == 0) {
-    return a;
-  } else if constexpr (Bits % 8 == 0) {
-    return {_mm256_shuffle_epi8(a.lanes, load_256(&byte_rotation<Bits>))};
-  } else if constexpr (Bits == 1) {  // More units add than shift.
-    return {_mm256_add_epi64(a.lanes, a.lanes) | _mm256_srli_epi64(a.lanes, 63)};
+  if constexpr (Bits % 8 == 0) {
+    return keccak_word(_mm256_shuffle_epi8(__m256i(a), load_256(&byte_rotation<Bits>)));
   } else {
-    return {_mm256_slli_epi64(a.lanes, Bits) | _mm256_srli_epi64(a.lanes, 64 - Bits)};
+    return (Bits == 1 ? a + a : a << Bits) | a >> (64 - Bits);  // More units add than shift.
   }
 }
 
@@ -108,7 +90,9 @@ LANEKEM_PRIMITIVE vec swap_neighbours(vec a) {
   return _mm256_shuffle_epi8(a, load_256(&neighbour_bytes));
 }
 
-LANEKEM_PRIMITIVE vec count_ones(vec a) { return _mm256_shuffle_epi8(load_256(&ones_in_nibble), a); }
+LANEKEM_PRIMITIVE vec count_ones(vec a) {
+  return _mm256_shuffle_epi8(load_256(&ones_in_nibble), a);
+}
 
 LANEKEM_PRIMITIVE void zip(vec& a, vec& b) {
   const vec first = _mm256_unpacklo_epi32(a, b);
@@ -163,14 +147,15 @@ LANEKEM_PRIMITIVE vec load_fields(const std::uint8_t* bytes) {
   } else if constexpr (segment_load<D> == 2 * D) {
     return broadcast<segment_load<D>>(bytes);
   } else {
-    return _mm256_blend_epi32(broadcast<segment_load<D>>(bytes), broadcast<segment_load<D>>(last), 0xf0);
+    return _mm256_blend_epi32(broadcast<segment_load<D>>(bytes), broadcast<segment_load<D>>(last),
+                              0xf0);
   }
 }
 
 // Gives each lane two bytes of its field's, from its byte number `First` on.
 template <unsigned D, unsigned First>
 inline constexpr auto field_bytes = tabulate<std::uint8_t, 32>([](std::size_t i) {
-  return (i < 16 ? 0 : segment_load<D> - D)+i % 16 / 2 * D / 8 + First + i % 2;
+  return (i < 16 ? 0 : segment_load<D> - D) + i % 16 / 2 * D / 8 + First + i % 2;
 });
 
 // Shifts each lane left until its field would begin at bit `Target`, as far as that is a left
@@ -180,8 +165,7 @@ inline constexpr auto field_shifts =
     tabulate<std::int16_t, 16>([](std::size_t i) { return 1 << (Target - i * D % 8); });
 
 template <unsigned D>
-LANEKEM_PRIMITIVE vec unpack(const std::uint8_t* bytes, std::size_t first) {
-  const vec fields = load_fields<D>(bytes + first / 8 * D);
+LANEKEM_PRIMITIVE vec spread_fields(vec fields) {
   const vec leading = _mm256_shuffle_epi8(fields, load_256(&field_bytes<D, 0>));
   if constexpr (D == 16) {
     return fields;
@@ -192,6 +176,23 @@ LANEKEM_PRIMITIVE vec unpack(const std::uint8_t* bytes, std::size_t first) {
   } else {
     return shift_right<16 - D>(mul_low(leading, load_256(&field_shifts<D, 16 - D>)));
   }
+}
+
+template <unsigned D>
+LANEKEM_PRIMITIVE vec unpack(const std::uint8_t* bytes, std::size_t first) {
+  return spread_fields<D>(load_fields<D>(bytes + first / 8 * D));
+}
+
+// Broadcasts cost only a load, and take their word straight from the permutation's store.
+template <unsigned D, std::size_t Stride>
+LANEKEM_PRIMITIVE vec unpack_words(const std::uint64_t* words, std::size_t first) {
+  constexpr std::size_t count = D / 4;
+  const auto* bytes = reinterpret_cast<const std::uint8_t*>(words + first / 16 * count * Stride);
+  vec fields = _mm256_blend_epi32(broadcast<8>(bytes + 8 * Stride), broadcast<8>(bytes), 0x03);
+  if constexpr (count == 4)
+    fields = _mm256_blend_epi32(fields, broadcast<8>(bytes + 16 * Stride), 0x30);
+  return spread_fields<D>(
+      _mm256_blend_epi32(fields, broadcast<8>(bytes + 8 * (count - 1) * Stride), 0xc0));
 }
 
 // Moves the bytes of the low or the high 64 bits of each segment, which hold four fields, to their
@@ -234,11 +235,13 @@ LANEKEM_PRIMITIVE std::uint32_t mark_below_q(vec a) {
   return static_cast<std::uint32_t>(_mm256_movemask_epi8(_mm256_packs_epi16(below, below)));
 }
 
-LANEKEM_PRIMITIVE std::int16_t* append_marked_vartime(std::int16_t* to, vec a, std::uint32_t marks) {
+LANEKEM_PRIMITIVE std::int16_t* append_marked_vartime(std::int16_t* to, vec a,
+                                                      std::uint32_t marks) {
   const unsigned first = marks & 0xff;
   const unsigned second = marks >> 24;
-  const vec compacted = _mm256_shuffle_epi8(
-      a, _mm256_set_m128i(load_128(compactions.shuffles[second]), load_128(compactions.shuffles[first])));
+  const vec compacted =
+      _mm256_shuffle_epi8(a, _mm256_set_m128i(load_128(compactions.shuffles[second]),
+                                              load_128(compactions.shuffles[first])));
   store_128(to, _mm256_castsi256_si128(compacted));
   to += _mm_popcnt_u32(first);
   store_128(to, _mm256_extracti128_si256(compacted, 1));

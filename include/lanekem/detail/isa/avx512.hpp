@@ -19,21 +19,8 @@ inline constexpr std::size_t stack_of_kernels = by_optimisation(4096, 131072);
 // Keccak on four states, in 256-bit registers: some CPUs split wider ones in two, and most
 // operations lack the jobs for eight lanes. Four states cost less than one in scalar code.
 
-struct keccak_word {
-  __m256i lanes;
-};
+using keccak_word [[gnu::vector_size(32)]] = std::uint64_t;
 inline constexpr bool lone_job_is_faster_in_scalar = false;
-
-LANEKEM_PRIMITIVE void load_words(keccak_word& word, const std::uint64_t* from) {
-  word.lanes = _mm256_loadu_epi64(from);
-}
-LANEKEM_PRIMITIVE void store_words(std::uint64_t* to, keccak_word a) {
-  _mm256_storeu_epi64(to, a.lanes);
-}
-LANEKEM_PRIMITIVE keccak_word bit_xor(keccak_word a, keccak_word b) { return {a.lanes ^ b.lanes}; }
-LANEKEM_PRIMITIVE keccak_word bit_xor(keccak_word a, std::uint64_t b) {
-  return {a.lanes ^ _mm256_set1_epi64x(static_cast<long long>(b))};
-}
 
 // The truth tables of the three inputs of a ternary logic instruction.
 inline constexpr int input_a = 0xf0;
@@ -41,13 +28,18 @@ inline constexpr int input_b = 0xcc;
 inline constexpr int input_c = 0xaa;
 
 LANEKEM_PRIMITIVE keccak_word chi(keccak_word a, keccak_word b, keccak_word c) {
-  return {_mm256_ternarylogic_epi64(a.lanes, b.lanes, c.lanes, input_a ^ (~input_b & input_c))};
+  return keccak_word(_mm256_ternarylogic_epi64(__m256i(a), __m256i(b), __m256i(c),
+                                               input_a ^ (~input_b & input_c)));
+}
+
+LANEKEM_PRIMITIVE keccak_word xor3(keccak_word a, keccak_word b, keccak_word c) {
+  return keccak_word(
+      _mm256_ternarylogic_epi64(__m256i(a), __m256i(b), __m256i(c), input_a ^ input_b ^ input_c));
 }
 
 template <int Bits>
 LANEKEM_PRIMITIVE keccak_word rotate_left(keccak_word a) {
-  if constexpr (Bits == 0) return a;
-  return {_mm256_rol_epi64(a.lanes, Bits)};
+  return keccak_word(_mm256_rol_epi64(__m256i(a), Bits));
 }
 
 // Coefficients.
@@ -142,8 +134,7 @@ inline constexpr auto field_bits = tabulate<std::uint8_t, 64>(
     [](std::size_t i) { return i / 8 * 4 * D % 8 + i % 8 / 2 * D + i % 2 * 8; });
 
 template <unsigned D>
-LANEKEM_PRIMITIVE vec unpack(const std::uint8_t* bytes, std::size_t first) {
-  const vec fields = _mm512_maskz_loadu_epi8(field_mask<D>, bytes + first / 8 * D);
+LANEKEM_PRIMITIVE vec spread_fields(vec fields) {
   if constexpr (D == 16) {
     return fields;
   } else {
@@ -151,6 +142,23 @@ LANEKEM_PRIMITIVE vec unpack(const std::uint8_t* bytes, std::size_t first) {
     return _mm512_maskz_multishift_epi64_epi8(all_64, load(&field_bits<D>), fours) &
            splat((1 << D) - 1);
   }
+}
+
+template <unsigned D>
+LANEKEM_PRIMITIVE vec unpack(const std::uint8_t* bytes, std::size_t first) {
+  return spread_fields<D>(_mm512_maskz_loadu_epi8(field_mask<D>, bytes + first / 8 * D));
+}
+
+template <unsigned D, std::size_t Stride>
+LANEKEM_PRIMITIVE vec unpack_words(const std::uint64_t* words, std::size_t first) {
+  words += first / 16 * (D / 4) * Stride;
+  vec fields = _mm512_set1_epi64(static_cast<long long>(words[0]));
+  LANEKEM_UNROLL
+  for (unsigned i = 1; i < D / 2; ++i) {
+    fields = _mm512_mask_set1_epi64(fields, static_cast<__mmask8>(1U << i),
+                                    static_cast<long long>(words[i * Stride]));
+  }
+  return spread_fields<D>(fields);
 }
 
 // The D bytes of eight fields come from two runs of 64 bits, the low one and the high one. If D is
@@ -195,7 +203,8 @@ LANEKEM_PRIMITIVE std::uint32_t mark_below_q(vec a) { return _mm512_cmplt_epi16_
 
 // Compressing straight to memory is very slow on Zen 4, and the zeroing form waits for whatever
 // last wrote its destination.
-LANEKEM_PRIMITIVE std::int16_t* append_marked_vartime(std::int16_t* to, vec a, std::uint32_t marks) {
+LANEKEM_PRIMITIVE std::int16_t* append_marked_vartime(std::int16_t* to, vec a,
+                                                      std::uint32_t marks) {
   store(to, _mm512_mask_compress_epi16(a, marks, a));
   return to + _mm_popcnt_u32(marks);
 }
@@ -203,6 +212,23 @@ LANEKEM_PRIMITIVE std::int16_t* append_marked_vartime(std::int16_t* to, vec a, s
 #include "../generic/all.inl"
 
 }  // namespace lanekem::detail::inline LANEKEM_UNIT::avx512
+LANEKEM_END_TARGET
+
+LANEKEM_BEGIN_TARGET("avx512f,avx512vl")
+namespace lanekem::detail::inline LANEKEM_UNIT {
+
+// GCC's zero_call_used_regs passes over these. The C library's memcpy uses them too, whichever
+// backend calls it.
+inline void clear_avx512_registers() noexcept {
+  asm volatile(
+      ".irp n,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
+      "{vpxord %%xmm\\n, %%xmm\\n, %%xmm\\n|vpxord xmm\\n, xmm\\n, xmm\\n}\n"
+      ".endr" ::
+          : "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24",
+            "xmm25", "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31");
+}
+
+}  // namespace lanekem::detail::inline LANEKEM_UNIT
 LANEKEM_END_TARGET
 
 #undef LANEKEM_PRIMITIVE

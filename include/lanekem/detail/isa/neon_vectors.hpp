@@ -237,7 +237,21 @@ LANEKEM_PRIMITIVE void pack(std::uint8_t* bytes, std::size_t first, vec a) {
   }
 }
 
-// For each segment, one sum: the mask of the marked lanes in its low byte, and their size above it.
+template <unsigned D, std::size_t Stride>
+LANEKEM_PRIMITIVE vec unpack_words(const std::uint64_t* words, std::size_t first) {
+  if constexpr (Stride == 1) {
+    return unpack<D>(reinterpret_cast<const std::uint8_t*>(words), first);
+  } else {
+    constexpr std::size_t count = D / 4;
+    words += first / 16 * count * Stride;
+    const uint64x2_t head{words[0], words[Stride]};
+    const uint64x2_t tail{words[(count - 2) * Stride], words[(count - 1) * Stride]};
+    return {unpack_segment<D, 0>(vreinterpretq_u8_u64(head)),
+            unpack_segment<D, 16 - D>(vreinterpretq_u8_u64(tail))};
+  }
+}
+
+// For each segment, the mask of the marked lanes in the low byte, and their size in the high one.
 struct lane_marks {
   std::size_t first;
   std::size_t second;
@@ -257,10 +271,6 @@ LANEKEM_PRIMITIVE std::int16_t* append_segment(std::int16_t* to, int16x8_t a, st
 
 LANEKEM_PRIMITIVE std::int16_t* append_marked_vartime(std::int16_t* to, vec a, lane_marks marks) {
   return append_segment(append_segment(to, a.first, marks.first), a.second, marks.second);
-}
-
-LANEKEM_PRIMITIVE std::int16_t* append_below_q_vartime(std::int16_t* to, vec a) {
-  return append_marked_vartime(to, a, mark_below_q(a));
 }
 
 }  // namespace lanekem::detail::inline LANEKEM_UNIT::neon_vectors

@@ -71,11 +71,15 @@ constexpr vec shift_right(vec a) {
   LANEKEM_EACH_LANE(static_cast<std::uint16_t>(a.lanes[i]) >> Bits);
 }
 
+constexpr vec hidden(vec a) {
+  hide(a);
+  return a;
+}
+
 // All ones in the negative lanes, and zero in the others.
 constexpr vec sign_mask(vec a) {
   for (std::int16_t& lane : a.lanes) lane = static_cast<std::int16_t>(lane >> 15);
-  hide(a);
-  return a;
+  return hidden(a);
 }
 
 // Zero if and only if every lane is.
@@ -137,36 +141,56 @@ constexpr vec halves(pair_sums even, pair_sums odd) {
 constexpr vec low_halves(pair_sums even, pair_sums odd) { return halves<0>(even, odd); }
 constexpr vec high_halves(pair_sums even, pair_sums odd) { return halves<16>(even, odd); }
 
-// The D-bit fields of a little-endian bit string, from field `first` on. It touches no other byte.
+// Where field `first` begins in its byte, in a string of D-bit fields.
 template <unsigned D>
-constexpr vec unpack(const std::uint8_t* bytes, std::size_t first) {
-  bytes += first / 8 * D;
+constexpr unsigned bit_offset(std::size_t first) {
+  return width * D % 8 == 0 ? 0 : first * D % 8;
+}
+
+template <unsigned D, class Bytes>
+LANEKEM_INLINE constexpr vec unpack_from(Bytes bytes, std::size_t first) {
+  std::size_t next = first * D / 8;
+  std::uint32_t window = std::uint32_t{bytes[next++]} >> bit_offset<D>(first);
+  unsigned bits = 8 - bit_offset<D>(first);
   vec result;
-  std::uint32_t window = 0;
-  unsigned bits = 0;
   LANEKEM_UNROLL
   for (std::int16_t& lane : result.lanes) {
-    for (; bits < D; bits += 8) window |= std::uint32_t{*bytes++} << bits;
+    for (; bits < D; bits += 8) window |= std::uint32_t{bytes[next++]} << bits;
     lane = static_cast<std::int16_t>(window & ((1U << D) - 1));
     window >>= D;
     bits -= D;
   }
-  hide(result);  // Or a 1-bit field becomes a branch.
   return result;
 }
 
-// The reverse, for lanes below 2^D.
+// The D-bit fields of a little-endian bit string, from field `first` on. It touches no other byte.
+template <unsigned D>
+constexpr vec unpack(const std::uint8_t* bytes, std::size_t first) {
+  const vec fields = unpack_from<D>(bytes, first);
+  return D <= 6 ? hidden(fields) : fields;  // Or a field with few values becomes a branch.
+}
+
+// The same from words that are `Stride` apart, for D = 12 or 16.
+template <unsigned D, std::size_t Stride>
+constexpr vec unpack_words(const std::uint64_t* words, std::size_t first) {
+  static_assert(Stride == 1);
+  return unpack_from<D>(bytes_of_words{words}, first);
+}
+
+// The reverse of unpack, for lanes below 2^D. The vectors of a string must come in order.
 template <unsigned D>
 constexpr void pack(std::uint8_t* bytes, std::size_t first, vec a) {
-  bytes += first / 8 * D;
-  std::uint32_t window = 0;
-  unsigned bits = 0;
+  bytes += first * D / 8;
+  unsigned bits = bit_offset<D>(first);
+  std::uint32_t window = bits == 0 ? 0 : *bytes;
   LANEKEM_UNROLL
   for (const std::int16_t lane : a.lanes) {
     window |= std::uint32_t{static_cast<std::uint16_t>(lane)} << bits;
-    for (bits += D; bits >= 8; bits -= 8, window >>= 8)
+    for (bits += D; bits >= 8; bits -= 8, window >>= 8) {
       *bytes++ = static_cast<std::uint8_t>(window);
+    }
   }
+  if (bits != 0) *bytes = static_cast<std::uint8_t>(window);
 }
 
 // Which lanes are below q, in whatever form suits the next function.

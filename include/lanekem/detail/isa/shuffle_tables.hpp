@@ -7,18 +7,11 @@
 #include <cstdint>
 
 #include "../compiler.hpp"
+#include "../tabulate.hpp"
 
 namespace lanekem::detail::inline LANEKEM_UNIT {
 
 inline constexpr std::uint8_t zero_byte = 0x80;  // As a shuffle's index.
-
-// A vector constant whose element i is element(i).
-template <class Element, std::size_t Size, class Function>
-consteval std::array<Element, Size> tabulate(Function element) {
-  std::array<Element, Size> table{};
-  for (std::size_t i = 0; i < Size; ++i) table[i] = static_cast<Element>(element(i));
-  return table;
-}
 
 // A table for shuffles to look up, once for each 128 bits.
 inline constexpr auto ones_in_nibble =
