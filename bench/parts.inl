@@ -33,7 +33,7 @@ void field(workspace& w, std::size_t) {
 inline void forward(workspace& w, std::size_t) { ntt({w.a[0][0].values}); }
 inline void inverse(workspace& w, std::size_t) { inverse_ntt({w.a[0][0].values}); }
 
-inline operands<3> right_side;
+inline std::array<operand, 3> right_side;
 
 inline void prepare(workspace& w, std::size_t) {
   right_side[0].assign({w.a[0][0].values}, scale_for_inverse_ntt);

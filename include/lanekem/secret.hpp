@@ -5,21 +5,32 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <span>
 #include <type_traits>
 
 #include "detail/compiler.hpp"
 #include "detail/constant_time.hpp"
+#include "detail/wiping.hpp"
 
 namespace lanekem {
 
 namespace detail::inline LANEKEM_UNIT {
 
-inline void wipe_memory(void* memory, std::size_t size) noexcept {
-  // The optimiser cannot know what a volatile pointer calls, so it cannot drop the call.
-  void* (*const volatile set)(void*, int, std::size_t) = std::memset;
-  if (size != 0) set(memory, 0, size);
+// Leaves nothing in the registers, which the next signal or lazily bound call saves on the stack.
+constexpr void copy_secret(bytes_in<> from, bytes_out<> to) noexcept {
+  if (std::is_constant_evaluated()) {
+    for (std::size_t i = 0; i < from.size(); ++i) to[i] = from[i];
+  } else {
+    copy_memory(to.data(), from.data(), from.size());
+  }
+}
+
+LANEKEM_NOINLINE constexpr bool same_bytes(bytes_in<> a, bytes_in<> b) noexcept {
+  std::uint32_t difference = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) difference |= static_cast<std::uint32_t>(a[i] ^ b[i]);
+  const std::uint8_t differ = mask_if_nonzero(difference);
+  declassify({&differ, 1});  // The verdict is what the caller asked to learn.
+  return differ == 0;
 }
 
 }  // namespace detail::inline LANEKEM_UNIT
@@ -36,26 +47,27 @@ LANEKEM_PER_UNIT constexpr void wipe(std::span<std::uint8_t> bytes) noexcept {
 /// Compares in a time that depends on the lengths alone.
 LANEKEM_PER_UNIT [[nodiscard]] constexpr bool equal_in_constant_time(
     std::span<const std::uint8_t> a, std::span<const std::uint8_t> b) noexcept {
-  if (a.size() != b.size()) return false;
-  std::uint32_t difference = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) difference |= static_cast<std::uint32_t>(a[i] ^ b[i]);
-  const std::uint8_t differ = detail::mask_if_nonzero(difference);
-  detail::declassify({&differ, 1});  // The verdict is what the caller asked to learn.
-  return differ == 0;
+  const detail::wipe_on_return<detail::by_optimisation(256, 512)> wiper;
+  return a.size() == b.size() && detail::same_bytes(a, b);
 }
 
 /// `Size` secret bytes. Not a range, so that it cannot be printed or copied out by accident.
 template <std::size_t Size>
 class secret {
  public:
-  LANEKEM_PER_UNIT constexpr secret() noexcept : bytes_{} {}
+  // Other types' implicit members, which units share, call these. So they only call the C library.
+  LANEKEM_PER_UNIT constexpr secret() noexcept { wipe(bytes_); }
 
   LANEKEM_PER_UNIT constexpr explicit secret(std::span<const std::uint8_t, Size> bytes) noexcept {
-    detail::copy_bytes<Size>(bytes, bytes_);
+    detail::copy_secret(bytes, bytes_);
   }
 
-  constexpr secret(const secret&) noexcept = default;
-  constexpr secret& operator=(const secret&) noexcept = default;
+  LANEKEM_PER_UNIT constexpr secret(const secret& other) noexcept : secret(other.bytes()) {}
+
+  LANEKEM_PER_UNIT constexpr secret& operator=(const secret& other) noexcept {
+    if (this != &other) detail::copy_secret(other.bytes_, bytes_);
+    return *this;
+  }
 
   constexpr ~secret() {
     if (!std::is_constant_evaluated()) detail::wipe_memory(bytes_.data(), Size);

@@ -21,7 +21,15 @@ namespace detail {
 template <std::size_t RateWords, std::uint8_t Suffix>
 class sponge {
  public:
-  LANEKEM_PER_UNIT constexpr sponge() noexcept : words_{} {}
+  LANEKEM_PER_UNIT constexpr sponge() noexcept {
+    if (std::is_constant_evaluated()) {
+      words_ = {};
+    } else {
+      wipe_memory(words_.data(),
+                  sizeof words_);  // Not inlined, for the reason that `secret` gives.
+    }
+  }
+
   constexpr sponge(const sponge&) noexcept = default;
   constexpr sponge& operator=(const sponge&) noexcept = default;
 
@@ -31,6 +39,20 @@ class sponge {
 
   // Only before the first squeeze.
   LANEKEM_PER_UNIT constexpr void absorb(bytes_in<> bytes) noexcept {
+    const wipe_on_return<own_stack> wiper;
+    absorb_unwiped(bytes);
+  }
+
+  LANEKEM_PER_UNIT constexpr void squeeze(bytes_out<> bytes) noexcept {
+    const wipe_on_return<own_stack> wiper;
+    squeeze_unwiped(bytes);
+  }
+
+ private:
+  static constexpr std::size_t rate = 8 * RateWords;
+  static constexpr std::size_t own_stack = 512;  // The permutation wipes its own.
+
+  LANEKEM_PER_UNIT LANEKEM_NOINLINE constexpr void absorb_unwiped(bytes_in<> bytes) noexcept {
     while (!bytes.empty()) {
       const bool whole_word = position_ % 8 == 0 && bytes.size() >= 8;
       words_[position_ / 8] ^=
@@ -41,7 +63,7 @@ class sponge {
     }
   }
 
-  LANEKEM_PER_UNIT constexpr void squeeze(bytes_out<> bytes) noexcept {
+  LANEKEM_PER_UNIT LANEKEM_NOINLINE constexpr void squeeze_unwiped(bytes_out<> bytes) noexcept {
     if (!squeezing_) {
       words_[position_ / 8] ^= std::uint64_t{Suffix} << (position_ % 8 * 8);
       words_[RateWords - 1] ^= last_padding_bit;
@@ -60,9 +82,6 @@ class sponge {
       bytes = bytes.subspan(whole_word ? 8 : 1);
     }
   }
-
- private:
-  static constexpr std::size_t rate = 8 * RateWords;
 
   LANEKEM_PER_UNIT constexpr void permute() noexcept {
     dispatch([&]<class Isa>(Isa) { call_and_wipe<Isa, 0>(Isa::permute, words_.data()); });

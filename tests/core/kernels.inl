@@ -44,7 +44,7 @@ class adapter final : public kernels {
   }
 
   poly inner_product(in a, const vector& b, bool over_128) const override {
-    isa::operands<terms> prepared;
+    std::array<isa::operand, terms> prepared;
     for (std::size_t j = 0; j < terms; ++j) {
       prepared[j].assign({narrow(b[j]).values},
                          over_128 ? isa::scale_for_inverse_ntt : isa::scale_to_stay_in_ntt);

@@ -1,10 +1,18 @@
 // What the library asks of the compiler beyond standard C++.
 #pragma once
 
+// 1 trades speed for stack. It is the default on Cortex-M.
+#if !defined(LANEKEM_SMALL_STACK) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#define LANEKEM_SMALL_STACK 1
+#elif !defined(LANEKEM_SMALL_STACK)
+#define LANEKEM_SMALL_STACK 0
+#endif
+
 #if defined(__GNUC__)
 
 #define LANEKEM_INLINE [[gnu::always_inline]]
 #define LANEKEM_NOINLINE [[gnu::noinline]]
+#define LANEKEM_NO_CANARY __attribute__((no_stack_protector))
 #define LANEKEM_UNROLL _Pragma("GCC unroll 32")
 
 // LANEKEM_IS_SET(macro) is 1 if the macro is defined as 1, and 0 otherwise.
@@ -14,8 +22,8 @@
 #define LANEKEM_IS_ONE(value) LANEKEM_ONE_AFTER_COMMA(LANEKEM_COMMA_IF_##value)
 #define LANEKEM_IS_SET(macro) LANEKEM_IS_ONE(macro)
 
-#define LANEKEM_JOIN(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p) \
-  unit_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p
+#define LANEKEM_JOIN(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q) \
+  unit_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p##q
 #define LANEKEM_EXPAND_AND_JOIN(...) LANEKEM_JOIN(__VA_ARGS__)
 #define LANEKEM_QUOTE(name) #name
 #define LANEKEM_EXPAND_AND_QUOTE(name) LANEKEM_QUOTE(name)
@@ -31,7 +39,8 @@
       LANEKEM_IS_SET(__POPCNT__), LANEKEM_IS_SET(__AVX__), LANEKEM_IS_SET(__AVX2__),           \
       LANEKEM_IS_SET(__BMI__), LANEKEM_IS_SET(__BMI2__), LANEKEM_IS_SET(__AVX512F__),          \
       LANEKEM_IS_SET(__AVX512VL__), LANEKEM_IS_SET(__AVX512VBMI2__), LANEKEM_IS_SET(__GFNI__), \
-      LANEKEM_IS_SET(__ARM_FEATURE_SHA3), LANEKEM_IS_SET(__ARM_FEATURE_SVE))
+      LANEKEM_IS_SET(__ARM_FEATURE_SHA3), LANEKEM_IS_SET(__ARM_FEATURE_SVE),                   \
+      LANEKEM_IS_SET(LANEKEM_SMALL_STACK))
 #define LANEKEM_PER_UNIT [[gnu::abi_tag(LANEKEM_EXPAND_AND_QUOTE(LANEKEM_UNIT))]]
 
 #if __has_attribute(zero_call_used_regs) && (defined(__x86_64__) || defined(__aarch64__))
@@ -44,6 +53,7 @@
 
 #define LANEKEM_INLINE
 #define LANEKEM_NOINLINE __declspec(noinline)
+#define LANEKEM_NO_CANARY
 #define LANEKEM_UNROLL
 #define LANEKEM_UNIT unit
 #define LANEKEM_PER_UNIT
@@ -64,6 +74,8 @@
 #endif
 
 namespace lanekem::detail::inline LANEKEM_UNIT {
+
+inline constexpr bool small_stack = LANEKEM_SMALL_STACK;
 
 template <class Value>
 consteval Value by_optimisation([[maybe_unused]] Value optimised,

@@ -15,7 +15,11 @@ namespace lanekem::detail::inline LANEKEM_UNIT {
 template <class Value>
 LANEKEM_INLINE inline void hide_at_run_time(Value& value) noexcept {
 #if defined(__GNUC__)
-  asm("" : "+m"(value));
+  if constexpr (std::is_integral_v<Value>) {
+    asm("" : "+r"(value));
+  } else {
+    asm("" : "+m"(value));
+  }
 #else
   void (*const volatile unknown)(Value&) = [](Value&) {};
   unknown(value);

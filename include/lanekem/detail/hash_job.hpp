@@ -82,13 +82,17 @@ constexpr hash_job prf(bytes_in<32> seed, std::size_t counter, bytes_out<> bytes
   return make_job(hash_function::prf, shake256_shape, seed, {}, last, bytes);
 }
 
-// SampleNTT(rho || j || i): the entry of the matrix in row i and column j.
+// The stream of the matrix's entry in row i and column j.
+constexpr hash_job xof(bytes_in<32> rho, std::size_t i, std::size_t j) noexcept {
+  const nonce last{static_cast<std::uint32_t>(j | i << 8), 2};
+  return make_job(hash_function::xof, shake128_shape, rho, {}, last, {});
+}
+
+// SampleNTT of that stream.
 constexpr hash_job xof(bytes_in<32> rho, std::size_t i, std::size_t j,
                        matrix_entry& entry) noexcept {
-  // A constant has no uninitialised part.
-  if (std::is_constant_evaluated()) entry = {};
-  const nonce last{static_cast<std::uint32_t>(j | i << 8), 2};
-  hash_job job = make_job(hash_function::xof, shake128_shape, rho, {}, last, {});
+  if (std::is_constant_evaluated()) entry = {};  // A constant has no uninitialised part.
+  hash_job job = xof(rho, i, j);
   job.entry = entry.values;
   job.output_size = degree;
   return job;

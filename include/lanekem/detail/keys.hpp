@@ -16,6 +16,16 @@
 
 namespace lanekem {
 
+namespace detail::inline LANEKEM_UNIT {
+
+// Lets std::optional build a key in place. It also puts the unit's name into those of the standard
+// templates that do so, or a plain unit could reach a wider unit's constructor through them.
+struct checked {
+  explicit checked() = default;
+};
+
+}  // namespace detail::inline LANEKEM_UNIT
+
 template <class Scheme>
 class basic_private_key;
 
@@ -31,11 +41,6 @@ class basic_public_key {
   using ek_in = std::span<const std::uint8_t, Scheme::public_key_size>;
   using ciphertext = std::array<std::uint8_t, Scheme::ciphertext_size>;
 
-  // Lets std::optional build a key in place, and nobody else.
-  struct checked {
-    explicit checked() = default;
-  };
-
  public:
   /// Empty if the length is wrong, or if the key fails the modulus check of FIPS 203.
   LANEKEM_PER_UNIT [[nodiscard]] static constexpr std::optional<basic_public_key> from_bytes(
@@ -43,7 +48,7 @@ class basic_public_key {
     if (bytes.size() != Scheme::public_key_size) return std::nullopt;
     const ek_in ek(bytes);
     if (!detail::operations<Scheme>::passes_modulus_check(ek)) return std::nullopt;
-    return std::optional<basic_public_key>(std::in_place, checked{}, ek);
+    return std::optional<basic_public_key>(std::in_place, detail::checked{}, ek);
   }
 
   [[nodiscard]] constexpr const std::array<std::uint8_t, Scheme::public_key_size>& bytes()
@@ -97,7 +102,7 @@ class basic_public_key {
     return c;
   }
 
-  LANEKEM_PER_UNIT constexpr basic_public_key(checked /*proof*/, ek_in ek) {
+  LANEKEM_PER_UNIT constexpr basic_public_key(detail::checked /*proof*/, ek_in ek) {
     detail::copy_bytes<Scheme::public_key_size>(ek, key_.ek);
     detail::operations<Scheme>::expand(key_);
   }
@@ -112,7 +117,6 @@ class basic_public_key {
 
 template <class Scheme>
 class basic_private_key {
-  using checked = typename basic_public_key<Scheme>::checked;
   using parts = detail::private_key_parts<Scheme>;
   using ciphertext_in = std::span<const std::uint8_t, Scheme::ciphertext_size>;
 
@@ -128,7 +132,7 @@ class basic_private_key {
   /// The seed is d, then z.
   LANEKEM_PER_UNIT [[nodiscard]] static constexpr basic_private_key from_seed(
       std::span<const std::uint8_t, 64> seed) noexcept(Scheme::never_throws) {
-    return basic_private_key(checked{}, seed);
+    return basic_private_key(detail::checked{}, seed);
   }
 
   /// Empty if the length is wrong.
@@ -136,7 +140,8 @@ class basic_private_key {
   LANEKEM_PER_UNIT [[nodiscard]] static constexpr std::optional<basic_private_key> from_seed(
       const Bytes& seed) noexcept(Scheme::never_throws) {
     if (std::size(seed) != 64) return std::nullopt;
-    return std::optional<basic_private_key>(std::in_place, checked{}, detail::bytes_in<64>(seed));
+    return std::optional<basic_private_key>(std::in_place, detail::checked{},
+                                            detail::bytes_in<64>(seed));
   }
 
   /// From the expanded form. Empty if the length is wrong, if the key fails the modulus check or
@@ -148,7 +153,7 @@ class basic_private_key {
     const parts dk = parts::of(bytes.first<Scheme::private_key_size>());
     detail::declassify(dk.ek);  // The public key, as a private key carries it.
     if (!detail::operations<Scheme>::passes_modulus_check(dk.ek)) return key;
-    key.emplace(checked{}, dk);
+    key.emplace(detail::checked{}, dk);
     if (!equal_in_constant_time(dk.h, key->public_key_.key_.h) || !key->passes_pairwise_check()) {
       key.reset();
     }
@@ -170,8 +175,8 @@ class basic_private_key {
     secret<Scheme::private_key_size> dk;
     const parts from = own_parts();
     const auto to = detail::private_key_parts<Scheme, std::uint8_t>::of(dk.writable_bytes());
-    detail::copy_bytes(from.s, to.s);
-    detail::copy_bytes(from.z, to.z);
+    detail::copy_secret(from.s, to.s);
+    detail::copy_secret(from.z, to.z);
     detail::copy_bytes(from.ek, to.ek);
     detail::copy_bytes(from.h, to.h);
     return dk;
@@ -189,7 +194,7 @@ class basic_private_key {
   template <detail::bytes_of_any_length Bytes>
   LANEKEM_PER_UNIT [[nodiscard]] constexpr std::optional<shared_secret> decapsulate(
       const Bytes& c) const noexcept(Scheme::never_throws) {
-    std::optional<shared_secret> result;
+    std::optional<shared_secret> result;  // Filled in place: a copy would pass through registers.
     if (std::size(c) == Scheme::ciphertext_size) {
       decapsulate_into(ciphertext_in(c), result.emplace().writable_bytes());
     }
@@ -204,15 +209,15 @@ class basic_private_key {
     decapsulate_into(c, key);
   }
 
-  LANEKEM_PER_UNIT constexpr basic_private_key(checked /*proof*/, detail::bytes_in<64> seed)
+  LANEKEM_PER_UNIT constexpr basic_private_key(detail::checked /*proof*/, detail::bytes_in<64> seed)
       : seed_(seed), has_seed_(true) {
     detail::operations<Scheme>::keygen_held(seed.first<32>(), s_.writable_bytes(),
                                             public_key_.key_);
   }
 
-  LANEKEM_PER_UNIT constexpr basic_private_key(checked proof, const parts& dk)
+  LANEKEM_PER_UNIT constexpr basic_private_key(detail::checked proof, const parts& dk)
       : public_key_(proof, dk.ek), s_(dk.s), has_seed_(false) {
-    detail::copy_bytes(dk.z, seed_.writable_bytes().template last<32>());
+    detail::copy_secret(dk.z, seed_.writable_bytes().template last<32>());
   }
 
  private:

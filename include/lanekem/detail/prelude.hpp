@@ -5,7 +5,6 @@
 // IWYU pragma: begin_exports
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <bit>
 #include <concepts>
 #include <cstddef>

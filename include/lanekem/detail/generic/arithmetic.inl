@@ -15,11 +15,14 @@ LANEKEM_INLINE LANEKEM_KERNEL vec reduce(vec x) {
   return sub(x, mul_low(mul_high_rounded(x, splat(quotient)), splat(q)));
 }
 
+LANEKEM_INLINE LANEKEM_KERNEL vec add_q_if_negative(vec x) {
+  return add(x, bit_and(sign_mask(x), splat(q)));
+}
+
 // The representative in [0, q), of any x.
 LANEKEM_INLINE LANEKEM_KERNEL vec canonical(vec x) {
   static_assert(bound::after_reduce(bound::int16 + 1) < q);
-  const vec small = reduce(x);
-  return add(small, bit_and(sign_mask(small), splat(q)));
+  return add_q_if_negative(reduce(x));
 }
 
 // (high * 2^16 + low) / 2^16, where `low` is unsigned.

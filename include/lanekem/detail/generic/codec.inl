@@ -11,7 +11,7 @@ LANEKEM_NOINLINE LANEKEM_KERNEL void encode(ntt_poly f, std::uint8_t* bytes) {
 LANEKEM_NOINLINE LANEKEM_KERNEL bool is_reduced(bytes_in<> encoded) {
   vec margins = splat(0);
   for (std::size_t start = 0; start < encoded.size(); start += 384) {
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL_IF_WIDE
     for (std::size_t i = 0; i < degree; i += width) {
       margins = bit_or(margins, sub(splat(q - 1), unpack<12>(encoded.data() + start, i)));
     }

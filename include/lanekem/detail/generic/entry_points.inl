@@ -15,12 +15,12 @@ struct entry_points {
 
   // The large locals of an operation, which decide how much stack is wiped after it.
   static constexpr std::size_t locals_with_held_matrix =
-      sizeof(hashes_for<Scheme>) + sizeof(coefficients) + sizeof(operands<k>) +
+      sizeof(hashes_for<Scheme>) + sizeof(coefficients) + sizeof(operands_for<Scheme>) +
       std::max(sizeof(typename pke::key_noise), sizeof(typename pke::encryption_noise));
   static constexpr std::size_t locals_filling_matrix =
       locals_with_held_matrix + sizeof(sampled_matrix<Scheme>);
   static constexpr std::size_t locals_with_transient_matrix =
-      locals_with_held_matrix + sizeof(transient_matrix<Scheme>);
+      locals_with_held_matrix + sizeof(matrix_used_once<Scheme>);
 
   // On key objects.
 
@@ -66,7 +66,7 @@ struct entry_points {
       bytes_in<32> d, bytes_in<32> z, ek_out ek,
       const private_key_parts<Scheme, std::uint8_t>& dk) {
     hashes_for<Scheme> hashes;
-    transient_matrix<Scheme> a(hashes);
+    matrix_used_once<Scheme> a(hashes);
     transform::keygen(hashes, a, d, dk.s, ek, dk.h);
     copy_bytes<Scheme::public_key_size>(ek, dk.ek);
     copy_bytes<32>(z, dk.z);
@@ -79,7 +79,7 @@ struct entry_points {
     digest h;
     hash_job hash_of_ek = hash_h(ek, h);
     hashes.start_first(hash_of_ek);
-    transient_matrix<Scheme> a(hashes);
+    matrix_used_once<Scheme> a(hashes);
     a.start(pke::rho_of(ek));
     digest room;
     const bytes_in<32> m = Scheme::message(hashes, random, room);
@@ -96,18 +96,18 @@ struct entry_points {
     digest h;
     hash_job hash_of_ek = hash_h(dk.ek, h);
     hashes.start_first(hash_of_ek);
-    transient_matrix<Scheme> a(hashes);
+    matrix_used_once<Scheme> a(hashes);
     a.start(pke::rho_of(dk.ek));
     transform::decapsulate(hashes, a, dk, c, secret);
     hashes.finish(hash_of_ek);
-    return equal_in_constant_time(h, dk.h);
+    return same_bytes(h, dk.h);
   }
 
   LANEKEM_NOINLINE static LANEKEM_KERNEL bool passes_hash_check(const dk_in& dk) {
     hashes_for<Scheme> hashes;
     digest h;
     compute(hashes, hash_h(dk.ek, h));
-    return equal_in_constant_time(h, dk.h);
+    return same_bytes(h, dk.h);
   }
 
   // K-PKE alone.
@@ -115,7 +115,7 @@ struct entry_points {
   LANEKEM_NOINLINE static LANEKEM_KERNEL void pke_keygen(bytes_in<32> d, ek_out ek,
                                                          bytes_out<Scheme::vector_size> dk) {
     hashes_for<Scheme> hashes;
-    transient_matrix<Scheme> a(hashes);
+    matrix_used_once<Scheme> a(hashes);
     pke::keygen(hashes, a, d, ek, dk, {});
   }
 
@@ -123,7 +123,7 @@ struct entry_points {
                                                           c_out c) {
     if (!pke::passes_modulus_check(ek)) return false;
     hashes_for<Scheme> hashes;
-    transient_matrix<Scheme> a(hashes);
+    matrix_used_once<Scheme> a(hashes);
     a.start(pke::rho_of(ek));
     writing_sink sink(c);
     pke::encrypt(hashes, a, ek, m, r, sink);
@@ -141,10 +141,5 @@ struct instruction_set {
 
   static LANEKEM_KERNEL void permute(std::uint64_t* sponge) {
     keccak_permute<std::uint64_t>(sponge);
-  }
-
-  // Declared in the target region, so that the compiler knows which registers there are.
-  LANEKEM_NOINLINE LANEKEM_CLEARS_REGISTERS static void clear_registers() noexcept {
-    std::atomic_signal_fence(std::memory_order_seq_cst);  // Or the empty call is dropped.
   }
 };

@@ -103,9 +103,18 @@ LANEKEM_INLINE LANEKEM_KERNEL void keccak_round(Word* next, Word* state, Word* p
   keccak_row<4>(next, state, theta, parity, round_constant);
 }
 
+// Clang leaves the stack unaligned if only spills would gain from it. Depending on where the
+// caller's frame ends, half of them then straddle cache lines, which costs the permutation a third.
+template <std::size_t Alignment>
+LANEKEM_INLINE LANEKEM_KERNEL void align_stack() {
+  alignas(Alignment) std::uint8_t aligned[1]{};
+  hide(aligned);
+}
+
 // Permutes the states whose words are interleaved in `words`.
 template <class Word>
 LANEKEM_NOINLINE LANEKEM_KERNEL void keccak_permute(std::uint64_t* words) {
+  if constexpr (sizeof(Word) > 16) align_stack<sizeof(Word)>();
   Word even[keccak_words];
   Word odd[keccak_words];
   Word parity[5];

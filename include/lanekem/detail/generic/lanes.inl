@@ -28,10 +28,12 @@ class lane_schedule {
 
  private:
   static constexpr std::size_t lanes = states_in<keccak_word>;
+  static constexpr unsigned all_lanes = (1U << lanes) - 1;
 
   LANEKEM_NOINLINE LANEKEM_KERNEL void advance() {
-    const std::size_t seated = seat_waiting_jobs();
-    if (lone_job_is_faster_in_scalar && std::has_single_bit(busy_)) {
+    if (parked_ != nullptr && !lacks_input(*parked_) && busy_ != all_lanes) seat_parked_job();
+    const unsigned seated = seat_waiting_jobs();
+    if (lone_job_is_faster_in_scalar && (busy_ & (busy_ - 1)) == 0) {
       const auto lane = static_cast<std::size_t>(std::countr_zero(std::exchange(busy_, 0U)));
       if (seated != 0) return run_alone<Sampler>(*running_[lane]);
       std::uint64_t words[keccak_words];
@@ -42,10 +44,17 @@ class lane_schedule {
     step();
   }
 
+  LANEKEM_KERNEL void seat_parked_job() {
+    const auto lane = static_cast<std::size_t>(std::countr_one(busy_));
+    running_[lane] = std::exchange(parked_, nullptr);
+    copy_sponge<1, lanes>(parked_words_, state_ + lane);
+    busy_ |= 1U << lane;
+  }
+
   // Returns the lanes that have a new job, as bits.
-  LANEKEM_KERNEL std::size_t seat_waiting_jobs() {
+  LANEKEM_KERNEL unsigned seat_waiting_jobs() {
     unsigned seated = 0;
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       if (is_busy(lane) || first_ == nullptr) continue;
       running_[lane] = std::exchange(first_, first_->next);
@@ -55,35 +64,30 @@ class lane_schedule {
     return seated;
   }
 
-  LANEKEM_KERNEL void clear_lanes(std::size_t bits) {
+  LANEKEM_KERNEL void clear_lanes(unsigned bits) {
     const keccak_word kept = ~lane_mask<keccak_word>(bits);
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL
     for (std::size_t i = 0; i < keccak_words; ++i) {
       store_words(state_ + i * lanes, load_words<keccak_word>(state_ + i * lanes) & kept);
     }
   }
 
   LANEKEM_KERNEL void step() {
-    // Only H(ek) in key generation starts before its input is written, so one lane at most waits.
-    std::size_t waiting = lanes;
-    std::uint64_t saved[keccak_words];
     for (std::size_t lane = 0; lane < lanes; ++lane) {
-      if (!is_busy(lane)) continue;
-      if (lacks_input(*running_[lane])) {
-        waiting = lane;
-        copy_sponge<lanes, 1>(state_ + lane, saved);
-      } else {
-        absorb_block(sponge_lane<keccak_word>{state_, lane}, *running_[lane]);
-      }
+      if (is_busy(lane)) absorb_block(sponge_lane<keccak_word>{state_, lane}, *running_[lane]);
     }
 
     keccak_permute<keccak_word>(state_);
 
-    if (waiting < lanes) copy_sponge<1, lanes>(saved, state_ + waiting);
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       if (!is_busy(lane)) continue;
-      squeeze_block<Sampler>(sponge_lane<keccak_word>{state_, lane}, *running_[lane]);
-      if (running_[lane]->done) busy_ &= ~(1U << lane);
+      hash_job& job = *running_[lane];
+      squeeze_block<Sampler>(sponge_lane<keccak_word>{state_, lane}, job);
+      if (lacks_input(job)) {
+        parked_ = &job;
+        copy_sponge<lanes, 1>(state_ + lane, parked_words_);
+      }
+      if (job.done || parked_ == &job) busy_ &= ~(1U << lane);
     }
   }
 
@@ -97,7 +101,7 @@ class lane_schedule {
 
   template <std::size_t FromStride, std::size_t ToStride>
   static LANEKEM_KERNEL void copy_sponge(const std::uint64_t* from, std::uint64_t* to) {
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL
     for (std::size_t i = 0; i < keccak_words; ++i) to[i * ToStride] = from[i * FromStride];
   }
 
@@ -105,6 +109,11 @@ class lane_schedule {
   hash_job* running_[lanes]{};
   hash_job* first_ = nullptr;  // of those that wait for a lane
   unsigned busy_ = 0;          // a bit for each lane
+
+  // Only H(ek) in key generation starts before its input is all written. When it has caught up, it
+  // leaves its lane to others.
+  hash_job* parked_ = nullptr;
+  std::uint64_t parked_words_[keccak_words];
 };
 
 // With one lane a schedule gains nothing: each job runs when it is needed. `Functions` is Keccak,

@@ -9,24 +9,35 @@
 inline constexpr factor scale_to_stay_in_ntt = make_factor(1 << 16);
 inline constexpr factor scale_for_inverse_ntt = make_factor((1 << 16) / 128);
 
+struct operand_forms {
+  vec for_even;
+  vec for_odd;
+};
+
+// For the vector of b that begins at coefficient i.
+LANEKEM_INLINE LANEKEM_KERNEL operand_forms forms_of(vec b, std::size_t i) {
+  return {multiply(b, gammas<width>[i / width]), swap_neighbours(b)};
+}
+
+LANEKEM_INLINE LANEKEM_KERNEL vec reduce_sums(pair_sums even, pair_sums odd) {
+  return montgomery_reduce(low_halves(even, odd), high_halves(even, odd));
+}
+
 class operand {
  public:
   LANEKEM_NOINLINE LANEKEM_KERNEL void assign(ntt_poly b, factor scale) {
     const vec value = splat(scale.value);
     const vec quotient = splat(scale.quotient);
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL_IF_WIDE
     for (std::size_t i = 0; i < degree; i += width) {
-      const vec scaled = multiply(load(b.values + i), value, quotient);
-      store(for_even_.values + i, multiply(scaled, gammas<width>[i / width]));
-      store(for_odd_.values + i, swap_neighbours(scaled));
+      const operand_forms forms = forms_of(multiply(load(b.values + i), value, quotient), i);
+      store(for_even_.values + i, forms.for_even);
+      store(for_odd_.values + i, forms.for_odd);
     }
   }
 
-  LANEKEM_INLINE LANEKEM_KERNEL vec for_even(std::size_t i) const {
-    return load(for_even_.values + i);
-  }
-  LANEKEM_INLINE LANEKEM_KERNEL vec for_odd(std::size_t i) const {
-    return load(for_odd_.values + i);
+  LANEKEM_INLINE LANEKEM_KERNEL operand_forms at(std::size_t i) const {
+    return {load(for_even_.values + i), load(for_odd_.values + i)};
   }
 
  private:
@@ -34,9 +45,12 @@ class operand {
   coefficients for_odd_;
 };
 
+// Scaling brings an operand within q of zero.
+static_assert(bound::after_multiply(bound_after_ntt(q)) < q);
+
 template <std::size_t K>
 inline constexpr std::int64_t inner_product_bound =
-    bound::after_montgomery(2 * K * bound::decoded * bound::after_multiply(bound_after_ntt(q)));
+    bound::after_montgomery(2 * K * bound::decoded * q);
 
 // The left side of an inner product gives vector i of its polynomial j. It is a row or a column of
 // a matrix, or polynomials as ByteEncode_12 wrote them.
@@ -73,15 +87,17 @@ LANEKEM_NOINLINE LANEKEM_KERNEL ntt_poly inner_product(Left a, const std::array<
                                                        ntt_poly result) {
   for (std::size_t i = 0; i < degree; i += width) {
     const vec first = a(0, i);
-    pair_sums even = dot(first, b[0].for_even(i));
-    pair_sums odd = dot(first, b[0].for_odd(i));
-    LANEKEM_FLATTEN
+    operand_forms forms = b[0].at(i);
+    pair_sums even = dot(first, forms.for_even);
+    pair_sums odd = dot(first, forms.for_odd);
+    LANEKEM_UNROLL
     for (std::size_t j = 1; j < K; ++j) {
       const vec next = a(j, i);
-      even = add_dot(even, next, b[j].for_even(i));
-      odd = add_dot(odd, next, b[j].for_odd(i));
+      forms = b[j].at(i);
+      even = add_dot(even, next, forms.for_even);
+      odd = add_dot(odd, next, forms.for_odd);
     }
-    vec sum = montgomery_reduce(low_halves(even, odd), high_halves(even, odd));
+    vec sum = reduce_sums(even, odd);
     if constexpr (Mode == product_mode::add) sum = add(sum, load(result.values + i));
     store(result.values + i, sum);
   }

@@ -51,9 +51,11 @@ inline constexpr bool has_two_segments = segment_width < width;
 LANEKEM_NOINLINE LANEKEM_KERNEL ntt_poly ntt(poly f) {
   const auto& zetas = twiddles<width, segment_width, false>;
 
-  for (std::size_t row = 1, length = degree / 2; length >= block_size; length /= 2) {
-    for (std::size_t start = 0; start < degree; start += 2 * length, ++row) {
-      LANEKEM_FLATTEN
+  // Counted in rows: for a loop in steps of `length`, Clang divides to find the trip count.
+  for (std::size_t rows = 1, length = degree / 2; length >= block_size; rows *= 2, length /= 2) {
+    for (std::size_t row = rows; row < 2 * rows; ++row) {
+      const std::size_t start = 2 * length * (row - rows);
+      LANEKEM_UNROLL_IF_WIDE
       for (std::size_t i = start; i < start + length; i += width) {
         vec a = load(f.values + i);
         vec b = load(f.values + i + length);
@@ -67,30 +69,31 @@ LANEKEM_NOINLINE LANEKEM_KERNEL ntt_poly ntt(poly f) {
   for (std::size_t block = 0; block < degree / block_size; ++block) {
     std::int16_t* const values = f.values + block * block_size;
     vec v[block_vectors];
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL
     for (std::size_t i = 0; i < block_vectors; ++i) v[i] = load(values + i * width);
 
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL
     for (std::size_t layer = 0; layer < block_layers; ++layer) {
       const std::size_t distance = block_vectors >> (layer + 1);
       const std::size_t first_row = (degree / block_size + block) << layer;
-      LANEKEM_FLATTEN
+      LANEKEM_UNROLL
       for (std::size_t i = 0; i < block_vectors; ++i) {
         if ((i & distance) != 0) continue;
-        butterfly(v[i], v[i + distance], zetas.long_rows[first_row + (i >> (block_layers - layer))]);
+        butterfly(v[i], v[i + distance],
+                  zetas.long_rows[first_row + (i >> (block_layers - layer))]);
       }
     }
 
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL
     for (std::size_t layer = 0; layer < zetas.short_rows.size(); ++layer) {
-      LANEKEM_FLATTEN
+      LANEKEM_UNROLL
       for (std::size_t i = 0; i < block_vectors; i += 2) {
         has_two_segments&& layer == 0 ? trade_segments(v[i], v[i + 1]) : zip(v[i], v[i + 1]);
         butterfly(v[i], v[i + 1], zetas.short_rows[layer][(block * block_vectors + i) / 2]);
       }
     }
 
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL
     for (std::size_t i = 0; i < block_vectors; i += 2) {
       zip(v[i], v[i + 1]);
       trade_segments(v[i], v[i + 1]);
@@ -108,7 +111,7 @@ LANEKEM_NOINLINE LANEKEM_KERNEL poly inverse_ntt(ntt_poly f) {
   for (std::size_t block = 0; block < degree / block_size; ++block) {
     std::int16_t* const values = f.values + block * block_size;
     vec v[block_vectors];
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL
     for (std::size_t i = 0; i < block_vectors; i += 2) {
       v[i] = load(values + i * width);
       v[i + 1] = load(values + (i + 1) * width);
@@ -116,10 +119,10 @@ LANEKEM_NOINLINE LANEKEM_KERNEL poly inverse_ntt(ntt_poly f) {
       unzip(v[i], v[i + 1]);
     }
 
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL
     for (std::size_t done = 0; done < zetas.short_rows.size(); ++done) {
       const std::size_t layer = short_layers - 1 - done;
-      LANEKEM_FLATTEN
+      LANEKEM_UNROLL
       for (std::size_t i = 0; i < block_vectors; i += 2) {
         inverse_butterfly(v[i], v[i + 1], zetas.short_rows[layer][(block * block_vectors + i) / 2],
                           outer_layers + block_layers + layer);
@@ -127,28 +130,30 @@ LANEKEM_NOINLINE LANEKEM_KERNEL poly inverse_ntt(ntt_poly f) {
       }
     }
 
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL
     for (std::size_t done = 0; done < block_layers; ++done) {
       const std::size_t layer = block_layers - 1 - done;
       const std::size_t distance = block_vectors >> (layer + 1);
       const std::size_t first_row = (degree / block_size + block) << layer;
-      LANEKEM_FLATTEN
+      LANEKEM_UNROLL
       for (std::size_t i = 0; i < block_vectors; ++i) {
         if ((i & distance) != 0) continue;
-        inverse_butterfly(v[i], v[i + distance], zetas.long_rows[first_row + (i >> (block_layers - layer))],
+        inverse_butterfly(v[i], v[i + distance],
+                          zetas.long_rows[first_row + (i >> (block_layers - layer))],
                           outer_layers + layer);
       }
     }
 
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL
     for (std::size_t i = 0; i < block_vectors; ++i) store(values + i * width, v[i]);
   }
 
   for (std::size_t layer = outer_layers; layer-- > 0;) {
     const std::size_t length = degree >> (layer + 1);
-    std::size_t row = std::size_t{1} << layer;
-    for (std::size_t start = 0; start < degree; start += 2 * length, ++row) {
-      LANEKEM_FLATTEN
+    const std::size_t rows = std::size_t{1} << layer;
+    for (std::size_t row = rows; row < 2 * rows; ++row) {
+      const std::size_t start = 2 * length * (row - rows);
+      LANEKEM_UNROLL_IF_WIDE
       for (std::size_t i = start; i < start + length; i += width) {
         vec a = load(f.values + i);
         vec b = load(f.values + i + length);

@@ -6,8 +6,8 @@ template <class Scheme>
 struct k_pke {
   static constexpr std::size_t k = Scheme::k;
   using public_key_in = bytes_in<Scheme::public_key_size>;
-  using key_noise = sampled_noise<Scheme, 2 * k, 0>;
-  using encryption_noise = sampled_noise<Scheme, k, k + 1>;
+  using key_noise = noise_for<Scheme, 2 * k, 0>;
+  using encryption_noise = noise_for<Scheme, k, k + 1>;
 
   // No coefficient overflows on its way to encode() or to compress().
   static_assert(inner_product_bound<k> + bound_after_ntt(bound::noise) <= bound::int16);
@@ -35,10 +35,10 @@ struct k_pke {
     copy_bytes<32>(rho, ek.template last<32>());
 
     key_noise noise(hashes, sigma);
-    a.start(rho);
+    a.start(rho_of(ek));
 
     coefficients scratch;
-    operands<k> s;
+    operands_for<Scheme> s;
     for (std::size_t j = 0; j < k; ++j) {
       const ntt_poly s_hat = ntt(noise.sample(j, scratch));
       encode(s_hat, &dk[384 * j]);
@@ -66,7 +66,7 @@ struct k_pke {
     encryption_noise noise(hashes, r);
 
     coefficients scratch;
-    operands<k> y;
+    operands_for<Scheme> y;
     for (std::size_t j = 0; j < k; ++j) {
       y[j].assign(ntt(noise.sample(j, scratch)), scale_for_inverse_ntt);
     }
@@ -89,7 +89,7 @@ struct k_pke {
                                                       bytes_out<32> m) {
     constexpr std::size_t u_size = std::size_t{32} * Scheme::du;
     coefficients scratch;
-    operands<k> u;
+    operands_for<Scheme> u;
     for (std::size_t j = 0; j < k; ++j) {
       u[j].assign(ntt(decode_and_decompress<Scheme::du>(&c[u_size * j], scratch)),
                   scale_for_inverse_ntt);

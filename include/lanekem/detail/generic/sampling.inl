@@ -20,9 +20,9 @@ LANEKEM_NOINLINE LANEKEM_KERNEL poly sample_noise(const std::uint8_t* bytes, coe
   return {f.values};
 }
 
-template <unsigned Eta>
+template <unsigned Eta, std::size_t Count = degree>
 LANEKEM_NOINLINE LANEKEM_KERNEL void add_noise(const std::uint8_t* bytes, poly f) {
-  for (std::size_t i = 0; i < degree; i += width) {
+  for (std::size_t i = 0; i < Count; i += width) {
     store(f.values + i, add(load(f.values + i), centred_binomial<Eta>(unpack<2 * Eta>(bytes, i))));
   }
 }
@@ -61,23 +61,27 @@ LANEKEM_INLINE LANEKEM_KERNEL vec candidates(const std::uint64_t* block, std::si
 template <uniform_sampler Sampler, std::size_t Stride>
 LANEKEM_NOINLINE LANEKEM_KERNEL void sample_uniform_vartime(const std::uint64_t* block,
                                                             hash_job& job) {
-  // All the marks come first: each is slow to arrive, and the writes would queue up behind it.
-  constexpr std::size_t vectors = (candidates_in_block<Sampler> + width - 1) / width;
-  vec values[vectors];
-  decltype(mark_below_q(values[0])) marks[vectors];
-  LANEKEM_FLATTEN
-  for (std::size_t i = 0; i < vectors; ++i) {
-    values[i] = candidates<Sampler, Stride>(block, i * width);
-    marks[i] = mark_below_q(values[i]);
-  }
-
   static_assert(width <= matrix_entry::slack);
+  constexpr std::size_t vectors = (candidates_in_block<Sampler> + width - 1) / width;
+  // With wide vectors all the marks come first: each is slow to arrive, and the writes would queue
+  // up behind it.
+  constexpr std::size_t batch = width >= 16 ? vectors : 1;
+
   std::int16_t* next = job.entry;
   std::int16_t* const end = next + job.output_size;
-  LANEKEM_FLATTEN
-  for (std::size_t i = 0; i < vectors; ++i) {
-    next = append_marked_vartime(next, values[i], marks[i]);
-    next = next < end ? next : end;
+  for (std::size_t start = 0; start < vectors && next != end; start += batch) {
+    vec values[batch];
+    decltype(mark_below_q(values[0])) marks[batch];
+    LANEKEM_UNROLL
+    for (std::size_t i = 0; i < batch; ++i) {
+      values[i] = candidates<Sampler, Stride>(block, (start + i) * width);
+      marks[i] = mark_below_q(values[i]);
+    }
+    LANEKEM_UNROLL
+    for (std::size_t i = 0; i < batch; ++i) {
+      next = append_marked_vartime(next, values[i], marks[i]);
+      next = next < end ? next : end;
+    }
   }
   job.entry = next;
   job.output_size = static_cast<std::size_t>(end - next);

@@ -1,19 +1,18 @@
 // Where K-PKE gets its matrix and its noise.
 
-template <std::size_t K>
-using operands = std::array<operand, K>;
-
 // The matrix that a key object keeps.
 template <std::size_t K>
 class held_matrix {
  public:
   LANEKEM_KERNEL explicit held_matrix(const matrix<K>& entries) : entries_(entries) {}
 
-  LANEKEM_KERNEL void add_row_times(std::size_t i, const operands<K>& s, ntt_poly sum) {
+  template <class Operands>
+  LANEKEM_KERNEL void add_row_times(std::size_t i, const Operands& s, ntt_poly sum) {
     inner_product<product_mode::add>(matrix_row<K>{entries_, i}, s, sum);
   }
 
-  LANEKEM_KERNEL ntt_poly column_times(std::size_t j, const operands<K>& y, coefficients& product) {
+  template <class Operands>
+  LANEKEM_KERNEL ntt_poly column_times(std::size_t j, const Operands& y, coefficients& product) {
     return inner_product(matrix_column<K>{entries_, j}, y, {product.values});
   }
 
@@ -41,12 +40,14 @@ class sampled_matrix {
     for (std::size_t j = 0; j < k; ++j) hashes_.finish(jobs_[i * k + j]);
   }
 
-  LANEKEM_KERNEL void add_row_times(std::size_t i, const operands<k>& s, ntt_poly sum) {
+  template <class Operands>
+  LANEKEM_KERNEL void add_row_times(std::size_t i, const Operands& s, ntt_poly sum) {
     finish_row(i);
     held_matrix<k>(entries_).add_row_times(i, s, sum);
   }
 
-  LANEKEM_KERNEL ntt_poly column_times(std::size_t j, const operands<k>& y, coefficients& product) {
+  template <class Operands>
+  LANEKEM_KERNEL ntt_poly column_times(std::size_t j, const Operands& y, coefficients& product) {
     for (std::size_t i = 0; i < k; ++i) hashes_.finish(jobs_[i * k + j]);
     return held_matrix<k>(entries_).column_times(j, y, product);
   }

@@ -34,7 +34,7 @@ LANEKEM_KERNEL void absorb_block(sponge_lane<Word> sponge, hash_job& job) {
   std::size_t filled = 0;
   if (std::exchange(job.has_seed, false)) {
     const std::uint8_t* const seed = job.seed;
-    LANEKEM_FLATTEN
+    LANEKEM_UNROLL_IF_WIDE
     for (; filled < 4; ++filled) sponge.absorb(filled, load_word(seed + 8 * filled));
   }
 
@@ -88,7 +88,7 @@ LANEKEM_NOINLINE LANEKEM_KERNEL void finish_alone(std::uint64_t* words, hash_job
 template <uniform_sampler Sampler>
 LANEKEM_NOINLINE LANEKEM_KERNEL void run_alone(hash_job& job) {
   std::uint64_t words[keccak_words];
-  LANEKEM_FLATTEN
+  LANEKEM_UNROLL_IF_WIDE
   for (std::uint64_t& word : words) word = 0;
   finish_alone<Sampler>(words, job);
 }

@@ -1,4 +1,4 @@
-// AVX2 with BMI2. portable.hpp says what each primitive does.
+// AVX2 with BMI2. scalar.hpp says what each primitive does.
 #pragma once
 
 #include <immintrin.h>
@@ -7,7 +7,7 @@
 #include "shuffle_tables.hpp"
 
 #define LANEKEM_KERNEL inline
-#define LANEKEM_FLATTEN LANEKEM_UNROLL
+#define LANEKEM_UNROLL_IF_WIDE LANEKEM_UNROLL
 #define LANEKEM_PRIMITIVE LANEKEM_INLINE inline
 
 LANEKEM_BEGIN_TARGET("avx2,bmi,bmi2,popcnt")

@@ -1,4 +1,4 @@
-// AVX-512 as of Ice Lake and Zen 4: VL, BW, VBMI, VBMI2 and VNNI. portable.hpp says what each
+// AVX-512 as of Ice Lake and Zen 4: VL, BW, VBMI, VBMI2 and VNNI. scalar.hpp says what each
 // primitive does.
 #pragma once
 
@@ -8,7 +8,7 @@
 #include "shuffle_tables.hpp"
 
 #define LANEKEM_KERNEL inline
-#define LANEKEM_FLATTEN LANEKEM_UNROLL
+#define LANEKEM_UNROLL_IF_WIDE LANEKEM_UNROLL
 #define LANEKEM_PRIMITIVE LANEKEM_INLINE inline
 
 LANEKEM_BEGIN_TARGET("avx512f,avx512vl,avx512bw,avx512vbmi,avx512vbmi2,avx512vnni,bmi,bmi2,popcnt")
@@ -212,23 +212,6 @@ LANEKEM_PRIMITIVE std::int16_t* append_marked_vartime(std::int16_t* to, vec a,
 #include "../generic/all.inl"
 
 }  // namespace lanekem::detail::inline LANEKEM_UNIT::avx512
-LANEKEM_END_TARGET
-
-LANEKEM_BEGIN_TARGET("avx512f,avx512vl")
-namespace lanekem::detail::inline LANEKEM_UNIT {
-
-// GCC's zero_call_used_regs passes over these. The C library's memcpy uses them too, whichever
-// backend calls it.
-inline void clear_avx512_registers() noexcept {
-  asm volatile(
-      ".irp n,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
-      "{vpxord %%xmm\\n, %%xmm\\n, %%xmm\\n|vpxord xmm\\n, xmm\\n, xmm\\n}\n"
-      ".endr" ::
-          : "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24",
-            "xmm25", "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31");
-}
-
-}  // namespace lanekem::detail::inline LANEKEM_UNIT
 LANEKEM_END_TARGET
 
 #undef LANEKEM_PRIMITIVE

@@ -5,7 +5,7 @@
 #include "neon_vectors.hpp"
 
 #define LANEKEM_KERNEL inline
-#define LANEKEM_FLATTEN LANEKEM_UNROLL
+#define LANEKEM_UNROLL_IF_WIDE LANEKEM_UNROLL
 
 namespace lanekem::detail::inline LANEKEM_UNIT::neon {
 

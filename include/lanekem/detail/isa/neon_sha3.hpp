@@ -13,7 +13,7 @@
 #include "neon_vectors.hpp"
 
 #define LANEKEM_KERNEL inline
-#define LANEKEM_FLATTEN LANEKEM_UNROLL
+#define LANEKEM_UNROLL_IF_WIDE LANEKEM_UNROLL
 
 // GCC 12 offers these instructions only with an architecture's name, and then inlines nothing that
 // was declared under the unit's own flags, its intrinsics included. So the region holds the

@@ -1,4 +1,4 @@
-// The coefficients' primitives on AArch64, for neon.hpp and neon_sha3.hpp. portable.hpp says what
+// The coefficients' primitives on AArch64, for neon.hpp and neon_sha3.hpp. scalar.hpp says what
 // each does. A vector is two registers, which halves the cost of loops, loads and stores.
 #pragma once
 
@@ -158,7 +158,8 @@ LANEKEM_PRIMITIVE uint8x16_t load(const std::array<std::uint8_t, 16>& table) {
 }
 
 // Shuffles the bytes, then shifts each lane by its own count.
-LANEKEM_PRIMITIVE uint16x8_t align_fields(uint8x16_t bytes, const std::array<std::uint8_t, 16>& order,
+LANEKEM_PRIMITIVE uint16x8_t align_fields(uint8x16_t bytes,
+                                          const std::array<std::uint8_t, 16>& order,
                                           const std::array<std::int16_t, 8>& shifts) {
   return vshlq_u16(vreinterpretq_u16_u8(vqtbl1q_u8(bytes, load(order))), vld1q_s16(shifts.data()));
 }
@@ -206,9 +207,8 @@ LANEKEM_PRIMITIVE vec unpack(const std::uint8_t* bytes, std::size_t first) {
 // Where a segment's D bytes lie in its low and high 64 bits, which hold four fields each. If D is
 // odd, both have a share in the middle byte, which is taken from the `High` ones or not.
 template <unsigned D, bool High>
-inline constexpr auto packed_bytes = tabulate<std::uint8_t, 16>([](std::size_t i) {
-  return i < (D + (High ? 0 : 1)) / 2 ? i : 8 + i - D / 2;
-});
+inline constexpr auto packed_bytes = tabulate<std::uint8_t, 16>(
+    [](std::size_t i) { return i < (D + (High ? 0 : 1)) / 2 ? i : 8 + i - D / 2; });
 
 template <unsigned D>
 LANEKEM_PRIMITIVE uint8x16_t pack_segment(int16x8_t a) {

@@ -1,213 +1,166 @@
-// The instruction set of plain C++, which is also the one of constant expressions. It is the
-// definition of the primitives: the other headers here do the same with intrinsics.
-//
-// Each is a short loop of fixed length, which compilers turn into whatever vectors the target has.
+// The backend that needs no check of the CPU. Where every CPU of the target has 128-bit vectors, it
+// uses them through the compiler's own vector types. Elsewhere it is scalar.hpp, which also says
+// what each primitive does.
 #pragma once
 
 #include "../prelude.hpp"
+#include "lane_by_lane.hpp"
+#include "scalar.hpp"
 
-#define LANEKEM_KERNEL constexpr
-#define LANEKEM_FLATTEN
+#if (__GNUC__ >= 12 || defined(__clang__)) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ && \
+    !LANEKEM_SMALL_STACK && (defined(__SSE2__) || defined(__ARM_NEON))
+
+#define LANEKEM_KERNEL inline
+#define LANEKEM_UNROLL_IF_WIDE
+#define LANEKEM_PRIMITIVE LANEKEM_INLINE inline
 
 namespace lanekem::detail::inline LANEKEM_UNIT::portable {
 
-// The most stack that an operation's frames take, beyond its large locals.
-inline constexpr std::size_t stack_of_kernels = by_optimisation(4096, 12288);
+inline constexpr std::size_t stack_of_kernels = by_optimisation(4096, 98304);
 
-// Keccak's word: that of as many states as one permutation handles.
 using keccak_word = std::uint64_t;
 inline constexpr bool lone_job_is_faster_in_scalar = true;
 
 inline constexpr std::size_t width = 8;
 inline constexpr std::size_t segment_width = width;
-
-// How many vectors the NTT works on at a time, in registers.
 inline constexpr std::size_t block_vectors = 8;
 
-// Coefficients. Arithmetic on them wraps.
-struct vec {
-  std::int16_t lanes[width];
-};
+using vec [[gnu::vector_size(16)]] = std::int16_t;
+using wrapping_vec [[gnu::vector_size(16)]] = std::uint16_t;
+using lane_pairs [[gnu::vector_size(16)]] = std::uint32_t;
 
-// One 32-bit sum for each two neighbouring lanes.
+// A product for each lane. Neighbours are added only when the sums are read.
 struct pair_sums {
-  std::int32_t sums[width / 2];
+  lane_pairs first;
+  lane_pairs second;
 };
 
-#define LANEKEM_EACH_LANE(expression)                        \
-  vec result;                                                \
-  for (std::size_t i = 0; i < width; ++i) {                  \
-    result.lanes[i] = static_cast<std::int16_t>(expression); \
-  }                                                          \
-  return result
-
-constexpr vec splat(std::int16_t value) { LANEKEM_EACH_LANE(value); }
-constexpr vec load(const std::int16_t* from) { LANEKEM_EACH_LANE(from[i]); }
-constexpr void store(std::int16_t* to, vec a) {
-  for (std::size_t i = 0; i < width; ++i) to[i] = a.lanes[i];
-}
-
-constexpr vec add(vec a, vec b) { LANEKEM_EACH_LANE(a.lanes[i] + b.lanes[i]); }
-constexpr vec sub(vec a, vec b) { LANEKEM_EACH_LANE(a.lanes[i] - b.lanes[i]); }
-constexpr vec bit_and(vec a, vec b) { LANEKEM_EACH_LANE(a.lanes[i] & b.lanes[i]); }
-constexpr vec bit_or(vec a, vec b) { LANEKEM_EACH_LANE(a.lanes[i] | b.lanes[i]); }
-constexpr vec bit_xor(vec a, vec b) { LANEKEM_EACH_LANE(a.lanes[i] ^ b.lanes[i]); }
-constexpr vec mul_low(vec a, vec b) { LANEKEM_EACH_LANE(a.lanes[i] * b.lanes[i]); }
-constexpr vec mul_high(vec a, vec b) { LANEKEM_EACH_LANE((a.lanes[i] * b.lanes[i]) >> 16); }
-
-// round(a * b / 2^15)
-constexpr vec mul_high_rounded(vec a, vec b) {
-  LANEKEM_EACH_LANE((a.lanes[i] * b.lanes[i] + (1 << 14)) >> 15);
-}
-
-template <unsigned Bits>
-constexpr vec shift_left(vec a) {
-  LANEKEM_EACH_LANE(a.lanes[i] << Bits);
-}
-
-// Shifts zeros in.
-template <unsigned Bits>
-constexpr vec shift_right(vec a) {
-  LANEKEM_EACH_LANE(static_cast<std::uint16_t>(a.lanes[i]) >> Bits);
-}
-
-constexpr vec hidden(vec a) {
-  hide(a);
+LANEKEM_PRIMITIVE vec splat(std::int16_t value) { return vec{} + value; }
+LANEKEM_PRIMITIVE vec load(const std::int16_t* from) {
+  vec a;
+  std::memcpy(&a, from, sizeof a);
   return a;
 }
+LANEKEM_PRIMITIVE void store(std::int16_t* to, vec a) { std::memcpy(to, &a, sizeof a); }
 
-// All ones in the negative lanes, and zero in the others.
-constexpr vec sign_mask(vec a) {
-  for (std::int16_t& lane : a.lanes) lane = static_cast<std::int16_t>(lane >> 15);
-  return hidden(a);
+LANEKEM_PRIMITIVE vec add(vec a, vec b) { return vec(wrapping_vec(a) + wrapping_vec(b)); }
+LANEKEM_PRIMITIVE vec sub(vec a, vec b) { return vec(wrapping_vec(a) - wrapping_vec(b)); }
+LANEKEM_PRIMITIVE vec mul_low(vec a, vec b) { return vec(wrapping_vec(a) * wrapping_vec(b)); }
+LANEKEM_PRIMITIVE vec bit_and(vec a, vec b) { return a & b; }
+LANEKEM_PRIMITIVE vec bit_or(vec a, vec b) { return a | b; }
+LANEKEM_PRIMITIVE vec bit_xor(vec a, vec b) { return a ^ b; }
+LANEKEM_PRIMITIVE vec sign_mask(vec a) { return a >> 15; }
+
+template <unsigned Bits>
+LANEKEM_PRIMITIVE vec shift_left(vec a) {
+  return vec(wrapping_vec(a) << Bits);
+}
+template <unsigned Bits>
+LANEKEM_PRIMITIVE vec shift_right(vec a) {
+  return vec(wrapping_vec(a) >> Bits);
 }
 
-// Zero if and only if every lane is.
-constexpr std::uint32_t any_bits(vec a) {
-  std::uint32_t bits = 0;
-  for (const std::int16_t lane : a.lanes) bits |= static_cast<std::uint16_t>(lane);
-  return bits;
+// There is no operator for it. Each compiler finds the instruction in one of these forms.
+LANEKEM_PRIMITIVE vec mul_high(vec a, vec b) {
+#if defined(__clang__)
+  using wide [[gnu::vector_size(32)]] = std::int32_t;
+  return __builtin_convertvector(
+      __builtin_convertvector(a, wide) * __builtin_convertvector(b, wide) >> 16, vec);
+#else
+  std::int16_t x[width];
+  std::int16_t y[width];
+  store(x, a);
+  store(y, b);
+  for (std::size_t i = 0; i < width; ++i) x[i] = static_cast<std::int16_t>(x[i] * y[i] >> 16);
+  return load(x);
+#endif
 }
 
-// The number of set bits, in lanes below 16.
-constexpr vec count_ones(vec a) {
-  return sub(sub(a, shift_right<1>(a)), add(shift_right<2>(a), shift_right<3>(a)));
+LANEKEM_PRIMITIVE vec mul_high_rounded(vec a, vec b) {
+  return add(mul_high(a, add(b, b)), shift_right<15>(mul_low(a, add(b, b))));
 }
 
-// Lanes 0 and 1 trade places, as do 2 and 3, and so on.
-constexpr vec swap_neighbours(vec a) { LANEKEM_EACH_LANE(a.lanes[i ^ 1]); }
-
-// Within each segment, takes two lanes from a, two from b, and so on: a gets the first half of that
-// sequence, and b the second.
-constexpr void zip(vec& a, vec& b) {
-  const vec from[2] = {a, b};
-  LANEKEM_UNROLL
-  for (std::size_t i = 0; i < 2 * width; ++i) {
-    (i < width ? a : b).lanes[i % width] = from[i / 2 % 2].lanes[i / 4 * 2 + i % 2];
-  }
+LANEKEM_PRIMITIVE std::uint32_t any_bits(vec a) {
+  const auto pairs = lane_pairs(a);
+  return pairs[0] | pairs[1] | pairs[2] | pairs[3];
 }
 
-constexpr void unzip(vec& a, vec& b) {
-  const vec from[2] = {a, b};
-  LANEKEM_UNROLL
-  for (std::size_t i = 0; i < 2 * width; ++i) {
-    (i / 2 % 2 == 0 ? a : b).lanes[i / 4 * 2 + i % 2] = from[i / width].lanes[i % width];
-  }
+LANEKEM_PRIMITIVE vec count_ones(vec a) { return a - (a >> 1) - (a >> 2) - (a >> 3); }
+
+LANEKEM_PRIMITIVE vec swap_neighbours(vec a) {
+  return vec(lane_pairs(a) << 16 | lane_pairs(a) >> 16);
 }
 
-// The second segment of a trades places with the first of b, where there are two.
-constexpr void trade_segments(vec& /*a*/, vec& /*b*/) {}
-
-// sums + a0 b0 + a1 b1, for each two neighbouring lanes.
-constexpr pair_sums add_dot(pair_sums sums, vec a, vec b) {
-  LANEKEM_UNROLL
-  for (std::size_t i = 0; i < width; ++i) sums.sums[i / 2] += a.lanes[i] * b.lanes[i];
-  return sums;
+LANEKEM_PRIMITIVE void zip(vec& a, vec& b) {
+  const auto x = lane_pairs(a);
+  const auto y = lane_pairs(b);
+  a = vec(__builtin_shufflevector(x, y, 0, 4, 1, 5));
+  b = vec(__builtin_shufflevector(x, y, 2, 6, 3, 7));
 }
 
-constexpr pair_sums dot(vec a, vec b) { return add_dot({}, a, b); }
-
-// The halves of the sums, with those of `even` in the even lanes and those of `odd` between them.
-template <unsigned Shift>
-constexpr vec halves(pair_sums even, pair_sums odd) {
-  vec result;
-  LANEKEM_UNROLL
-  for (std::size_t i = 0; i < width; ++i) {
-    result.lanes[i] = static_cast<std::int16_t>((i % 2 == 0 ? even : odd).sums[i / 2] >> Shift);
-  }
-  return result;
+LANEKEM_PRIMITIVE void unzip(vec& a, vec& b) {
+  const auto x = lane_pairs(a);
+  const auto y = lane_pairs(b);
+  a = vec(__builtin_shufflevector(x, y, 0, 2, 4, 6));
+  b = vec(__builtin_shufflevector(x, y, 1, 3, 5, 7));
 }
 
-constexpr vec low_halves(pair_sums even, pair_sums odd) { return halves<0>(even, odd); }
-constexpr vec high_halves(pair_sums even, pair_sums odd) { return halves<16>(even, odd); }
+LANEKEM_PRIMITIVE void trade_segments(vec& /*a*/, vec& /*b*/) {}
 
-// Where field `first` begins in its byte, in a string of D-bit fields.
+LANEKEM_PRIMITIVE pair_sums dot(vec a, vec b) {
+  const vec low = mul_low(a, b);
+  const vec high = mul_high(a, b);
+  return {lane_pairs(__builtin_shufflevector(low, high, 0, 8, 1, 9, 2, 10, 3, 11)),
+          lane_pairs(__builtin_shufflevector(low, high, 4, 12, 5, 13, 6, 14, 7, 15))};
+}
+
+LANEKEM_PRIMITIVE pair_sums add_dot(pair_sums sums, vec a, vec b) {
+  const pair_sums products = dot(a, b);
+  return {sums.first + products.first, sums.second + products.second};
+}
+
+LANEKEM_PRIMITIVE lane_pairs add_neighbours(pair_sums sums) {
+  auto evens = vec(sums.first);
+  auto odds = vec(sums.second);
+  unzip(evens, odds);
+  return lane_pairs(evens) + lane_pairs(odds);
+}
+
+LANEKEM_PRIMITIVE vec low_halves(pair_sums even, pair_sums odd) {
+  return vec((add_neighbours(even) & 0xffff) | add_neighbours(odd) << 16);
+}
+LANEKEM_PRIMITIVE vec high_halves(pair_sums even, pair_sums odd) {
+  return vec(add_neighbours(even) >> 16 | (add_neighbours(odd) & 0xffff0000));
+}
+
 template <unsigned D>
-constexpr unsigned bit_offset(std::size_t first) {
-  return width * D % 8 == 0 ? 0 : first * D % 8;
+LANEKEM_PRIMITIVE vec unpack(const std::uint8_t* bytes, std::size_t first) {
+  vec fields = lane_by_lane::unpack<D, vec>(bytes, first);
+  if constexpr (D < 10) hide(fields);  // Or a field with few values becomes a branch.
+  return fields;
 }
 
-template <unsigned D, class Bytes>
-LANEKEM_INLINE constexpr vec unpack_from(Bytes bytes, std::size_t first) {
-  std::size_t next = first * D / 8;
-  std::uint32_t window = std::uint32_t{bytes[next++]} >> bit_offset<D>(first);
-  unsigned bits = 8 - bit_offset<D>(first);
-  vec result;
-  LANEKEM_UNROLL
-  for (std::int16_t& lane : result.lanes) {
-    for (; bits < D; bits += 8) window |= std::uint32_t{bytes[next++]} << bits;
-    lane = static_cast<std::int16_t>(window & ((1U << D) - 1));
-    window >>= D;
-    bits -= D;
-  }
-  return result;
-}
-
-// The D-bit fields of a little-endian bit string, from field `first` on. It touches no other byte.
-template <unsigned D>
-constexpr vec unpack(const std::uint8_t* bytes, std::size_t first) {
-  const vec fields = unpack_from<D>(bytes, first);
-  return D <= 6 ? hidden(fields) : fields;  // Or a field with few values becomes a branch.
-}
-
-// The same from words that are `Stride` apart, for D = 12 or 16.
 template <unsigned D, std::size_t Stride>
-constexpr vec unpack_words(const std::uint64_t* words, std::size_t first) {
+LANEKEM_PRIMITIVE vec unpack_words(const std::uint64_t* words, std::size_t first) {
   static_assert(Stride == 1);
-  return unpack_from<D>(bytes_of_words{words}, first);
+  return lane_by_lane::unpack<D, vec>(bytes_of_words{words}, first);
 }
 
-// The reverse of unpack, for lanes below 2^D. The vectors of a string must come in order.
-template <unsigned D>
-constexpr void pack(std::uint8_t* bytes, std::size_t first, vec a) {
-  bytes += first * D / 8;
-  unsigned bits = bit_offset<D>(first);
-  std::uint32_t window = bits == 0 ? 0 : *bytes;
-  LANEKEM_UNROLL
-  for (const std::int16_t lane : a.lanes) {
-    window |= std::uint32_t{static_cast<std::uint16_t>(lane)} << bits;
-    for (bits += D; bits >= 8; bits -= 8, window >>= 8) {
-      *bytes++ = static_cast<std::uint8_t>(window);
-    }
-  }
-  if (bits != 0) *bytes = static_cast<std::uint8_t>(window);
-}
+LANEKEM_PRIMITIVE vec mark_below_q(vec a) { return (a < q) & 1; }
 
-// Which lanes are below q, in whatever form suits the next function.
-constexpr vec mark_below_q(vec a) { LANEKEM_EACH_LANE(a.lanes[i] < q ? 1 : 0); }
-
-// Writes the marked lanes, and returns their end. It may write a whole vector.
-constexpr std::int16_t* append_marked_vartime(std::int16_t* to, vec a, vec marks) {
-  LANEKEM_UNROLL
-  for (std::size_t i = 0; i < width; ++i) {
-    *to = a.lanes[i];
-    to += marks.lanes[i];
-  }
-  return to;
-}
-
-#undef LANEKEM_EACH_LANE
+using lane_by_lane::append_marked_vartime;
+using lane_by_lane::pack;
 
 #include "../generic/all.inl"
 
 }  // namespace lanekem::detail::inline LANEKEM_UNIT::portable
+
+#undef LANEKEM_PRIMITIVE
+
+#else
+
+namespace lanekem::detail::inline LANEKEM_UNIT::portable {
+using namespace scalar;  // NOLINT(google-build-using-namespace)
+}
+
+#endif

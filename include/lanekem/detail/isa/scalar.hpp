@@ -1,0 +1,145 @@
+// Standard C++ on two coefficients at a time: for constant expressions, and for machines without
+// vectors. It is the definition of the primitives, which the other headers here provide for more
+// lanes.
+#pragma once
+
+#include "../prelude.hpp"
+#include "lane_by_lane.hpp"
+
+#define LANEKEM_KERNEL constexpr
+#define LANEKEM_UNROLL_IF_WIDE
+#define LANEKEM_PRIMITIVE LANEKEM_INLINE constexpr
+
+namespace lanekem::detail::inline LANEKEM_UNIT::scalar {
+
+// The most stack that an operation's frames take, beyond its large locals.
+inline constexpr std::size_t stack_of_kernels = by_optimisation(small_stack ? 1024 : 4096, 12288);
+
+// Keccak's word, for as many states as one permutation handles.
+using keccak_word = std::uint64_t;
+inline constexpr bool lone_job_is_faster_in_scalar = true;
+
+// The lanes of a vector, and of the segments that zip() and unzip() stay within.
+inline constexpr std::size_t width = 2;
+inline constexpr std::size_t segment_width = width;
+
+// How many vectors the NTT keeps in registers.
+inline constexpr std::size_t block_vectors = 4;
+
+// Coefficients. Arithmetic on them wraps.
+struct vec {
+  std::int16_t even;
+  std::int16_t odd;
+
+  LANEKEM_PRIMITIVE std::int16_t& operator[](std::size_t i) { return i == 0 ? even : odd; }
+};
+
+// One sum for each two neighbouring lanes.
+using pair_sums = std::int32_t;
+
+LANEKEM_PRIMITIVE vec wrap(std::int32_t even, std::int32_t odd) {
+  return {static_cast<std::int16_t>(even), static_cast<std::int16_t>(odd)};
+}
+
+LANEKEM_PRIMITIVE vec hidden(vec a) {
+  hide(a.even);
+  hide(a.odd);
+  return a;
+}
+
+LANEKEM_PRIMITIVE vec splat(std::int16_t value) { return {value, value}; }
+LANEKEM_PRIMITIVE vec load(const std::int16_t* from) { return {from[0], from[1]}; }
+LANEKEM_PRIMITIVE void store(std::int16_t* to, vec a) {
+  to[0] = a.even;
+  to[1] = a.odd;
+}
+
+LANEKEM_PRIMITIVE vec add(vec a, vec b) { return wrap(a.even + b.even, a.odd + b.odd); }
+LANEKEM_PRIMITIVE vec sub(vec a, vec b) { return wrap(a.even - b.even, a.odd - b.odd); }
+LANEKEM_PRIMITIVE vec bit_and(vec a, vec b) { return wrap(a.even & b.even, a.odd & b.odd); }
+LANEKEM_PRIMITIVE vec bit_or(vec a, vec b) { return wrap(a.even | b.even, a.odd | b.odd); }
+LANEKEM_PRIMITIVE vec bit_xor(vec a, vec b) { return wrap(a.even ^ b.even, a.odd ^ b.odd); }
+LANEKEM_PRIMITIVE vec mul_low(vec a, vec b) { return wrap(a.even * b.even, a.odd * b.odd); }
+LANEKEM_PRIMITIVE vec mul_high(vec a, vec b) {
+  return wrap(a.even * b.even >> 16, a.odd * b.odd >> 16);
+}
+
+// round(a * b / 2^15), where |b| < 2^14.
+LANEKEM_PRIMITIVE vec mul_high_rounded(vec a, vec b) {
+  return wrap((a.even * b.even + (1 << 14)) >> 15, (a.odd * b.odd + (1 << 14)) >> 15);
+}
+
+template <unsigned Bits>
+LANEKEM_PRIMITIVE vec shift_left(vec a) {
+  return wrap(a.even << Bits, a.odd << Bits);
+}
+
+// Shifts zeros in.
+template <unsigned Bits>
+LANEKEM_PRIMITIVE vec shift_right(vec a) {
+  return wrap((a.even & 0xffff) >> Bits, (a.odd & 0xffff) >> Bits);
+}
+
+// All ones in the negative lanes, and zero in the others.
+LANEKEM_PRIMITIVE vec sign_mask(vec a) { return hidden(wrap(a.even >> 15, a.odd >> 15)); }
+
+// Zero if and only if every lane is.
+LANEKEM_PRIMITIVE std::uint32_t any_bits(vec a) {
+  return static_cast<std::uint16_t>(a.even | a.odd);
+}
+
+// The number of set bits, in lanes below 16.
+LANEKEM_PRIMITIVE vec count_ones(vec a) {
+  return sub(sub(a, shift_right<1>(a)), add(shift_right<2>(a), shift_right<3>(a)));
+}
+
+// Lanes 0 and 1 trade places, as do 2 and 3, and so on.
+LANEKEM_PRIMITIVE vec swap_neighbours(vec a) { return {a.odd, a.even}; }
+
+// Within each segment, zip takes two lanes from a, two from b, and so on: a gets the first half of
+// that sequence, and b the second. With two lanes, that changes nothing.
+LANEKEM_PRIMITIVE void zip(vec& /*a*/, vec& /*b*/) {}
+LANEKEM_PRIMITIVE void unzip(vec& /*a*/, vec& /*b*/) {}
+
+// The second segment of a trades places with the first of b, where there are two.
+LANEKEM_PRIMITIVE void trade_segments(vec& /*a*/, vec& /*b*/) {}
+
+LANEKEM_PRIMITIVE pair_sums dot(vec a, vec b) { return a.even * b.even + a.odd * b.odd; }
+LANEKEM_PRIMITIVE pair_sums add_dot(pair_sums sums, vec a, vec b) { return sums + dot(a, b); }
+
+// The halves of the sums, with those of `even` in the even lanes and those of `odd` between them.
+LANEKEM_PRIMITIVE vec low_halves(pair_sums even, pair_sums odd) { return wrap(even, odd); }
+LANEKEM_PRIMITIVE vec high_halves(pair_sums even, pair_sums odd) {
+  return wrap(even >> 16, odd >> 16);
+}
+
+// The D-bit fields of a little-endian bit string, from field `first` on. It touches no other byte.
+template <unsigned D>
+LANEKEM_PRIMITIVE vec unpack(const std::uint8_t* bytes, std::size_t first) {
+  const vec fields = lane_by_lane::unpack<D, vec>(bytes, first);
+  return D < 10 ? hidden(fields) : fields;  // Or a field with few values becomes a branch.
+}
+
+// The same from words that are `Stride` apart, for D = 12 or 16.
+template <unsigned D, std::size_t Stride>
+LANEKEM_PRIMITIVE vec unpack_words(const std::uint64_t* words, std::size_t first) {
+  static_assert(Stride == 1);
+  return lane_by_lane::unpack<D, vec>(bytes_of_words{words}, first);
+}
+
+// pack<D>(bytes, first, a) is the reverse of unpack, for lanes below 2^D. The vectors of a string
+// must come in order.
+using lane_by_lane::pack;
+
+// Which lanes are below q, in whatever form suits the next function.
+LANEKEM_PRIMITIVE vec mark_below_q(vec a) { return wrap(a.even < q ? 1 : 0, a.odd < q ? 1 : 0); }
+
+// append_marked_vartime(to, a, marks) writes the marked lanes, and returns their end. It may write
+// a whole vector.
+using lane_by_lane::append_marked_vartime;
+
+#include "../generic/all.inl"
+
+}  // namespace lanekem::detail::inline LANEKEM_UNIT::scalar
+
+#undef LANEKEM_PRIMITIVE

@@ -1,0 +1,87 @@
+// Wiping memory, and what a call leaves in the stack and the registers.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "compiler.hpp"
+
+namespace lanekem::detail::inline LANEKEM_UNIT {
+
+inline void wipe_memory(void* memory, std::size_t size) noexcept {
+  // The optimiser cannot know what a volatile pointer calls, so it cannot drop the call.
+  void* (*const volatile set)(void*, int, std::size_t) = std::memset;
+  if (size != 0) set(memory, 0, size);
+}
+
+#if defined(__x86_64__) && defined(__GNUC__)
+
+// Not by the attribute zero_call_used_regs: GCC's misses these registers, and for them Clang's
+// emits an invalid instruction at -O0. The braces make the text valid in both assembler dialects.
+[[gnu::target("avx512f,avx512vl")]] LANEKEM_NOINLINE inline void clear_avx512_registers() noexcept {
+  asm volatile(
+      ".irp n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n"
+      "vpxord {%%|}xmm\\n, {%%|}xmm\\n, {%%|}xmm\\n\n"
+      ".endr\n"
+      ".irp n, 0, 1, 2, 3, 4, 5, 6, 7\n"
+      "kxorw {%%|}k\\n, {%%|}k\\n, {%%|}k\\n\n"
+      ".endr" ::
+          : "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24",
+            "xmm25", "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k0", "k1", "k2", "k3",
+            "k4", "k5", "k6", "k7");
+}
+
+// All that the CPU has, whatever the backend: the C library's memcpy uses them.
+LANEKEM_NOINLINE inline void clear_registers() noexcept {
+  if (__builtin_cpu_supports("avx512vl")) clear_avx512_registers();
+  if (__builtin_cpu_supports("avx")) asm volatile("vzeroupper");
+  asm volatile(
+      ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+      "pxor {%%|}xmm\\n, {%%|}xmm\\n\n"
+      ".endr\n"
+      ".irp r, eax, ecx, edx, esi, edi, r8d, r9d, r10d, r11d\n"
+      "xor {%%|}\\r, {%%|}\\r\n"
+      ".endr" ::
+          : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10",
+            "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "rax", "rcx", "rdx", "rsi", "rdi", "r8",
+            "r9", "r10", "r11", "cc");
+}
+
+#else
+
+LANEKEM_NOINLINE LANEKEM_CLEARS_REGISTERS inline void clear_registers() noexcept {
+  std::atomic_signal_fence(std::memory_order_seq_cst);  // Or the empty call is dropped.
+}
+
+#endif
+
+inline void copy_memory(void* to, const void* from, std::size_t size) noexcept {
+  // Inlined, the copy could use registers that calls preserve.
+  void* (*const volatile copy)(void*, const void*, std::size_t) = std::memcpy;
+  copy(to, from, size);
+  clear_registers();
+}
+
+// Its frame lies where those of the calls just before it lay. On AArch64 their locals begin at the
+// very top, so neither padding nor a canary may take any of that place.
+template <std::size_t Size>
+LANEKEM_NOINLINE LANEKEM_NO_CANARY void wipe_stack() noexcept {
+  std::uint8_t stack[(Size + 15) / 16 * 16];
+  wipe_memory(stack, sizeof stack);
+}
+
+// At the end of its scope, wipes the registers, and `Size` bytes of the stack below its frame:
+// whatever the calls in that scope left, if they are never inlined.
+template <std::size_t Size>
+struct wipe_on_return {
+  LANEKEM_INLINE constexpr ~wipe_on_return() {
+    if (std::is_constant_evaluated()) return;
+    clear_registers();
+    wipe_stack<Size>();
+  }
+};
+
+}  // namespace lanekem::detail::inline LANEKEM_UNIT
