@@ -101,13 +101,12 @@ std::string place_in_freed_blocks(std::size_t at, bytes_view blocks) {
 
 std::string residue_finding(const recording& a, const recording& b, std::size_t step) {
   std::string finding;
-  const auto look = [&](bytes_view recording::observation::*part, const char* where, auto name) {
+  const auto look = [&](bytes_view recording::observation::* part, const char* where, auto name) {
     const bytes_view seen = a.observations[step].*part;
     const auto offsets = secret_differences(a, seen, b, b.observations[step].*part);
     if (offsets.empty()) return;
     finding += std::to_string(offsets.size()) + " or more secret bytes in " + where + ", from " +
-               name(offsets.front(), seen) + " to " + name(offsets.back(), seen) +
-               ". ";
+               name(offsets.front(), seen) + " to " + name(offsets.back(), seen) + ". ";
   };
   look(&recording::observation::stack, "the dead stack",
        [](std::size_t at, bytes_view seen) { return "depth " + std::to_string(seen.size() - at); });

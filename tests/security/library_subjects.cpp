@@ -137,8 +137,8 @@ class c_steps {
     std::size_t size = 0;
     for (const int encoding : {LANEKEM_PEM, LANEKEM_HEX}) {
       const auto write = [&] {
-        return lanekem_private_key_write(key_, encoding, LANEKEM_FORM_DEFAULT, nullptr, 0,
-                                         &file[1], file.size() - 1, &size);
+        return lanekem_private_key_write(key_, encoding, LANEKEM_FORM_DEFAULT, nullptr, 0, &file[1],
+                                         file.size() - 1, &size);
       };
       const auto read = [&] {
         lanekem_private_key* key = nullptr;
