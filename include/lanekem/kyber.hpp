@@ -27,8 +27,9 @@ struct kyber_round_3 : fips_203_draft {
   static constexpr std::array<std::string_view, 3> names{"Kyber512", "Kyber768", "Kyber1024"};
   static constexpr bool has_long_keys = true;
 
+  // The hooks that hash are never inlined, so that their jobs do not add to the peak stack.
   template <class Hashes>
-  static constexpr bytes_in<32> message(Hashes& hashes, bytes_in<32> random, bytes_out<32> room) {
+  LANEKEM_NOINLINE static constexpr bytes_in<32> message(Hashes& hashes, bytes_in<32> random, bytes_out<32> room) {
     compute(hashes, hash_h(random, room));
     return room;
   }
@@ -43,7 +44,7 @@ struct kyber_round_3 : fips_203_draft {
   }
 
   template <class Hashes>
-  static constexpr void sender_secret(Hashes& hashes, bytes_in<32> key, bytes_in<> c,
+  LANEKEM_NOINLINE static constexpr void sender_secret(Hashes& hashes, bytes_in<32> key, bytes_in<> c,
                                       bytes_out<> secret) {
     std::array<std::uint8_t, 32> digest;
     compute(hashes, hash_h(c, digest));
@@ -51,7 +52,7 @@ struct kyber_round_3 : fips_203_draft {
   }
 
   template <class Hashes>
-  static constexpr void receiver_secret(Hashes& hashes, bytes_in<32> key, bytes_in<32> digest,
+  LANEKEM_NOINLINE static constexpr void receiver_secret(Hashes& hashes, bytes_in<32> key, bytes_in<32> digest,
                                         bytes_out<> secret) {
     compute(hashes, kdf(key, digest, secret));
   }

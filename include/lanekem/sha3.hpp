@@ -84,7 +84,10 @@ class sponge {
   }
 
   LANEKEM_PER_UNIT constexpr void permute() noexcept {
-    dispatch([&]<class Isa>(Isa) { call_and_wipe<Isa, 0>(Isa::permute, words_.data()); });
+    dispatch([&]<class Isa>(Isa) {
+ const wipe_on_return<Isa::kernel_stack> wiper;
+ Isa::permute(words_.data());
+ });
     position_ = 0;
   }
 

@@ -1,11 +1,15 @@
 // What the library asks of the compiler beyond standard C++.
 #pragma once
 
-// 1 trades speed for stack. It is the default on Cortex-M.
-#if !defined(LANEKEM_SMALL_STACK) && defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
-#define LANEKEM_SMALL_STACK 1
-#elif !defined(LANEKEM_SMALL_STACK)
-#define LANEKEM_SMALL_STACK 0
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+#define LANEKEM_CORTEX_M 1
+#else
+#define LANEKEM_CORTEX_M 0
+#endif
+
+// 1 trades speed for stack.
+#if !defined(LANEKEM_SMALL_STACK)
+#define LANEKEM_SMALL_STACK LANEKEM_CORTEX_M
 #endif
 
 #if defined(__GNUC__)

@@ -5,31 +5,33 @@
 
 #include "compiler.hpp"
 #include "dispatch.hpp"
+#include "scheme.hpp"
+#include "wiping.hpp"
 
 namespace lanekem::detail::inline LANEKEM_UNIT {
 
 template <class Scheme>
 struct operations {
 // A member's name cannot be a template argument, hence the macro.
-#define LANEKEM_OPERATION(name, entry_point, locals)                                 \
-  template <class... Arguments>                                                      \
-  static constexpr auto name(Arguments&&... arguments) {                             \
-    return dispatch([&]<class Isa>(Isa) {                                            \
-      using on = typename Isa::template operations<Scheme>;                          \
-      return call_and_wipe<Isa, on::locals + Scheme::foreign_stack>(on::entry_point, \
-                                                                    arguments...);   \
-    });                                                                              \
+#define LANEKEM_OPERATION(name, entry_point, locals) \
+  template <class... Arguments> \
+  static constexpr auto name(Arguments&&... arguments) { \
+    return dispatch([&]<class Isa>(Isa) { \
+      using on = typename Isa::template operations<Scheme>; \
+      const wipe_on_return<(locals) + Isa::kernel_stack + Scheme::foreign_stack> wiper; \
+      return entry_point(arguments...); \
+    }); \
   }
 
-  LANEKEM_OPERATION(keygen_held, keygen_held, locals_filling_matrix)
-  LANEKEM_OPERATION(encapsulate_held, encapsulate_held, locals_with_held_matrix)
-  LANEKEM_OPERATION(decapsulate_held, decapsulate_held, locals_with_held_matrix)
-  LANEKEM_OPERATION(keygen, keygen, locals_with_transient_matrix)
-  LANEKEM_OPERATION(encapsulate, encapsulate, locals_with_transient_matrix)
-  LANEKEM_OPERATION(decapsulate, decapsulate, locals_with_transient_matrix)
-  LANEKEM_OPERATION(pke_keygen, pke_keygen, locals_with_transient_matrix)
-  LANEKEM_OPERATION(pke_encrypt, pke_encrypt, locals_with_transient_matrix)
-  LANEKEM_OPERATION(pke_decrypt, pke::decrypt, locals_with_held_matrix)
+  LANEKEM_OPERATION(keygen_held, on::keygen_held, on::keygen_locals + on::matrix_being_filled)
+  LANEKEM_OPERATION(encapsulate_held, on::encapsulate_held, on::exchange_locals)
+  LANEKEM_OPERATION(decapsulate_held, on::decapsulate_held, on::exchange_locals)
+  LANEKEM_OPERATION(keygen, on::keygen, on::keygen_locals + on::matrix_on_stack)
+  LANEKEM_OPERATION(encapsulate, on::encapsulate, on::exchange_locals + on::matrix_on_stack)
+  LANEKEM_OPERATION(decapsulate, on::decapsulate, on::exchange_locals + on::matrix_on_stack)
+  LANEKEM_OPERATION(pke_keygen, on::pke_keygen, on::keygen_locals + on::matrix_on_stack)
+  LANEKEM_OPERATION(pke_encrypt, on::pke_encrypt, on::exchange_locals + on::matrix_on_stack)
+  LANEKEM_OPERATION(pke_decrypt, on::pke::decrypt, on::exchange_locals)
 #undef LANEKEM_OPERATION
 
   // These see public bytes only.

@@ -1,4 +1,4 @@
-// What the public interfaces call through ../dispatch.hpp: the algorithms with their input checks
+// What the public interfaces call through ../operations.hpp: the algorithms with their input checks
 // and a source for the matrix.
 
 template <class Scheme>
@@ -13,14 +13,14 @@ struct entry_points {
   using c_in = bytes_in<Scheme::ciphertext_size>;
   using c_out = bytes_out<Scheme::ciphertext_size>;
 
-  // The large locals of an operation, which decide how much stack is wiped after it.
-  static constexpr std::size_t locals_with_held_matrix =
-      sizeof(hashes_for<Scheme>) + sizeof(coefficients) + sizeof(operands_for<Scheme>) +
-      std::max(sizeof(typename pke::key_noise), sizeof(typename pke::encryption_noise));
-  static constexpr std::size_t locals_filling_matrix =
-      locals_with_held_matrix + sizeof(sampled_matrix<Scheme>);
-  static constexpr std::size_t locals_with_transient_matrix =
-      locals_with_held_matrix + sizeof(matrix_used_once<Scheme>);
+  // The locals of the operations, which decide how much stack is wiped after them.
+  static constexpr std::size_t shared_locals =
+      sizeof(hashes_for<Scheme>) + sizeof(coefficients) + sizeof(operands_for<Scheme>) + sizeof(hash_job) + 64;
+  static constexpr std::size_t keygen_locals = shared_locals + sizeof(typename pke::key_noise);
+  static constexpr std::size_t exchange_locals =
+      shared_locals + sizeof(typename pke::encryption_noise) + 2 * sizeof(digest);
+  static constexpr std::size_t matrix_being_filled = sizeof(sampled_matrix<Scheme>);
+  static constexpr std::size_t matrix_on_stack = sizeof(matrix_used_once<Scheme>);
 
   // On key objects.
 
@@ -88,19 +88,26 @@ struct entry_points {
     return true;
   }
 
-  // The hash check runs in a lane beside the rest, so on failure the caller must wipe `secret`.
+  // On failure the caller must wipe `secret`.
   LANEKEM_NOINLINE static LANEKEM_KERNEL bool decapsulate(const dk_in& dk, c_in c,
                                                           bytes_out<> secret) {
     declassify(dk.ek);  // The public key, as a private key carries it.
     hashes_for<Scheme> hashes;
-    digest h;
-    hash_job hash_of_ek = hash_h(dk.ek, h);
-    hashes.start_first(hash_of_ek);
     matrix_used_once<Scheme> a(hashes);
-    a.start(pke::rho_of(dk.ek));
-    transform::decapsulate(hashes, a, dk, c, secret);
-    hashes.finish(hash_of_ek);
-    return same_bytes(h, dk.h);
+    if constexpr (streams<Scheme>) {
+      if (!passes_hash_check(dk)) return false;
+      a.start(pke::rho_of(dk.ek));
+      transform::decapsulate(hashes, a, dk, c, secret);
+      return true;
+    } else {  // The hash check runs in a lane beside the rest.
+      digest h;
+      hash_job hash_of_ek = hash_h(dk.ek, h);
+      hashes.start_first(hash_of_ek);
+      a.start(pke::rho_of(dk.ek));
+      transform::decapsulate(hashes, a, dk, c, secret);
+      hashes.finish(hash_of_ek);
+      return same_bytes(h, dk.h);
+    }
   }
 
   LANEKEM_NOINLINE static LANEKEM_KERNEL bool passes_hash_check(const dk_in& dk) {

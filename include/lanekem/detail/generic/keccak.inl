@@ -111,25 +111,45 @@ LANEKEM_INLINE LANEKEM_KERNEL void align_stack() {
   hide(aligned);
 }
 
+template <class Word>
+LANEKEM_INLINE LANEKEM_KERNEL void column_parities(Word* parity, const Word* state) {
+  LANEKEM_UNROLL
+  for (std::size_t x = 0; x < 5; ++x) {
+    parity[x] = state[x] ^ state[x + 5] ^ state[x + 10] ^ state[x + 15] ^ state[x + 20];
+  }
+}
+
+// On a 32-bit machine one row takes all the registers, so nothing is carried between rounds.
+LANEKEM_NOINLINE LANEKEM_KERNEL void keccak_round_in_memory(std::uint64_t* next, std::uint64_t* state, std::size_t round) {
+  std::uint64_t parity[5];
+  column_parities(parity, state);
+  keccak_round(next, state, parity, 0);
+  next[0] ^= keccak_round_constants[round];
+}
+
 // Permutes the states whose words are interleaved in `words`.
 template <class Word>
 LANEKEM_NOINLINE LANEKEM_KERNEL void keccak_permute(std::uint64_t* words) {
-  if constexpr (sizeof(Word) > 16) align_stack<sizeof(Word)>();
-  Word even[keccak_words];
   Word odd[keccak_words];
-  Word parity[5];
-  LANEKEM_UNROLL
-  for (std::size_t i = 0; i < keccak_words; ++i) {
-    even[i] = load_words<Word>(words + i * states_in<Word>);
+  if constexpr (sizeof(std::size_t) < 8 && std::is_integral_v<Word>) {
+    for (std::size_t round = 0; round < keccak_rounds; round += 2) {
+      keccak_round_in_memory(odd, words, round);
+      keccak_round_in_memory(words, odd, round + 1);
+    }
+  } else {
+    if constexpr (sizeof(Word) > 16) align_stack<sizeof(Word)>();
+    Word even[keccak_words];
+    LANEKEM_UNROLL
+    for (std::size_t i = 0; i < keccak_words; ++i) {
+      even[i] = load_words<Word>(words + i * states_in<Word>);
+    }
+    Word parity[5];
+    column_parities(parity, even);
+    for (std::size_t round = 0; round < keccak_rounds; round += 2) {
+      keccak_round(odd, even, parity, keccak_round_constants[round]);
+      keccak_round(even, odd, parity, keccak_round_constants[round + 1]);
+    }
+    LANEKEM_UNROLL
+    for (std::size_t i = 0; i < keccak_words; ++i) store_words(words + i * states_in<Word>, even[i]);
   }
-  LANEKEM_UNROLL
-  for (std::size_t x = 0; x < 5; ++x) {
-    parity[x] = even[x] ^ even[x + 5] ^ even[x + 10] ^ even[x + 15] ^ even[x + 20];
-  }
-  for (std::size_t round = 0; round < keccak_rounds; round += 2) {
-    keccak_round(odd, even, parity, keccak_round_constants[round]);
-    keccak_round(even, odd, parity, keccak_round_constants[round + 1]);
-  }
-  LANEKEM_UNROLL
-  for (std::size_t i = 0; i < keccak_words; ++i) store_words(words + i * states_in<Word>, even[i]);
 }

@@ -19,12 +19,15 @@ class packed_operand {
   std::uint8_t bytes_[384];
 };
 
-// The output of a job whose input fits in one block.
+// The output of XOF or PRF. Starting is never inlined, so that the job's stack is free again.
 class block_stream {
  public:
-  LANEKEM_KERNEL void restart(hash_job job) {
-    for (std::uint64_t& word : words_) word = 0;
-    absorb_block(sponge_lane<std::uint64_t>{words_}, job);
+  LANEKEM_NOINLINE LANEKEM_KERNEL void start_xof(bytes_in<32> rho, std::size_t i, std::size_t j) {
+    start(xof(rho, i, j));
+  }
+
+  LANEKEM_NOINLINE LANEKEM_KERNEL void start_prf(bytes_in<32> seed, std::size_t n) {
+    start(prf(seed, n, {}));
   }
 
   LANEKEM_KERNEL const std::uint64_t* next_block() {
@@ -33,6 +36,11 @@ class block_stream {
   }
 
  private:
+  LANEKEM_KERNEL void start(hash_job job) {
+    for (std::uint64_t& word : words_) word = 0;
+    absorb_block(sponge_lane<std::uint64_t>{words_}, job);
+  }
+
   std::uint64_t words_[keccak_words];
 };
 
@@ -63,8 +71,8 @@ class streamed_matrix {
                                                                const packed_operand& b,
                                                                ntt_poly sum) const {
     block_stream stream;
-    stream.restart(xof(bytes_in<32>(rho_, 32), i, j));
-    std::int16_t accepted[2 * width];
+    stream.start_xof(bytes_in<32>(rho_, 32), i, j);
+    std::int16_t accepted[2 * width]{};
     std::int16_t* end = accepted;
     for (std::size_t done = 0;;) {
       const std::uint64_t* const block = stream.next_block();
@@ -79,7 +87,8 @@ class streamed_matrix {
         store(sum.values + done, reduce(add(load(sum.values + done), product)));
         done += width;
         if (done == degree) return;
-        end = std::copy(accepted + width, end, accepted);
+        store(accepted, load(accepted + width));
+        end -= width;
       }
     }
   }
@@ -106,7 +115,7 @@ class streamed_noise {
   LANEKEM_NOINLINE LANEKEM_KERNEL void add_polynomial(std::size_t n, poly f) const {
     constexpr std::size_t chunk = 32;  // The coefficients that Eta words make.
     block_stream stream;
-    stream.restart(prf(seed_, n, {}));
+    stream.start_prf(seed_, n);
     const std::uint64_t* block = nullptr;
     std::size_t used = shake256_shape.rate_words;
     for (std::size_t start = 0; start < degree; start += chunk) {

@@ -1,16 +1,21 @@
 // The primitives that move bits, one lane at a time, for instruction sets without byte shuffles.
-// A `Vec` is anything whose 16-bit lanes can be indexed.
+// A `Vec` is anything whose lanes can be indexed.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
+#include <utility>
 
 #include "../compiler.hpp"
 
 namespace lanekem::detail::inline LANEKEM_UNIT::lane_by_lane {
 
 template <class Vec>
-inline constexpr std::size_t lanes_in = sizeof(Vec) / 2;
+using lane_of = std::remove_cvref_t<decltype(std::declval<Vec&>()[0])>;
+
+template <class Vec>
+inline constexpr std::size_t lanes_in = sizeof(Vec) / sizeof(lane_of<Vec>);
 
 // Where field `first` begins in its byte, in a string of D-bit fields.
 template <unsigned D, class Vec>
@@ -27,7 +32,7 @@ LANEKEM_INLINE constexpr Vec unpack(Bytes bytes, std::size_t first) {
   LANEKEM_UNROLL
   for (std::size_t i = 0; i < lanes_in<Vec>; ++i) {
     for (; bits < D; bits += 8) window |= std::uint32_t{bytes[next++]} << bits;
-    fields[i] = static_cast<std::int16_t>(window & ((1U << D) - 1));
+    fields[i] = static_cast<lane_of<Vec>>(window & ((1U << D) - 1));
     window >>= D;
     bits -= D;
   }
@@ -55,7 +60,7 @@ LANEKEM_INLINE constexpr std::int16_t* append_marked_vartime(std::int16_t* to, V
                                                              Vec marks) {
   LANEKEM_UNROLL
   for (std::size_t i = 0; i < lanes_in<Vec>; ++i) {
-    *to = values[i];
+    *to = static_cast<std::int16_t>(values[i]);
     to += marks[i];
   }
   return to;

@@ -12,8 +12,14 @@
 
 namespace lanekem::detail::inline LANEKEM_UNIT::scalar {
 
-// The most stack that an operation's frames take, beyond its large locals.
-inline constexpr std::size_t stack_of_kernels = by_optimisation(small_stack ? 1024 : 4096, 12288);
+// The most stack that an operation's frames take, beyond the locals that entry_points.inl counts.
+// Under an operating system it includes the registers that a lazily bound call saves. On Cortex-M
+// it is tight for the compiler whose frames the firmware checks, and generous for the others.
+#if LANEKEM_CORTEX_M && __GNUC__ == 12
+inline constexpr std::size_t stack_of_kernels = by_optimisation(704, 12288);
+#else
+inline constexpr std::size_t stack_of_kernels = by_optimisation(LANEKEM_CORTEX_M ? 1536 : 4096, 12288);
+#endif
 
 // Keccak's word, for as many states as one permutation handles.
 using keccak_word = std::uint64_t;
@@ -26,19 +32,22 @@ inline constexpr std::size_t segment_width = width;
 // How many vectors the NTT keeps in registers.
 inline constexpr std::size_t block_vectors = 4;
 
-// Coefficients. Arithmetic on them wraps.
+// Coefficients of 16 bits, whose arithmetic wraps. Here each has a register of its own, with junk in
+// the upper bits, so that only the primitives that would see the junk pay to clear it.
 struct vec {
-  std::int16_t even;
-  std::int16_t odd;
+  std::uint32_t even;
+  std::uint32_t odd;
 
-  LANEKEM_PRIMITIVE std::int16_t& operator[](std::size_t i) { return i == 0 ? even : odd; }
+  LANEKEM_PRIMITIVE std::uint32_t& operator[](std::size_t i) { return i == 0 ? even : odd; }
 };
 
 // One sum for each two neighbouring lanes.
 using pair_sums = std::int32_t;
 
-LANEKEM_PRIMITIVE vec wrap(std::int32_t even, std::int32_t odd) {
-  return {static_cast<std::int16_t>(even), static_cast<std::int16_t>(odd)};
+LANEKEM_PRIMITIVE std::int16_t value_of(std::uint32_t lane) { return static_cast<std::int16_t>(lane); }
+
+LANEKEM_PRIMITIVE vec lanes_of(std::int32_t even, std::int32_t odd) {
+  return {static_cast<std::uint32_t>(even), static_cast<std::uint32_t>(odd)};
 }
 
 LANEKEM_PRIMITIVE vec hidden(vec a) {
@@ -47,46 +56,53 @@ LANEKEM_PRIMITIVE vec hidden(vec a) {
   return a;
 }
 
-LANEKEM_PRIMITIVE vec splat(std::int16_t value) { return {value, value}; }
-LANEKEM_PRIMITIVE vec load(const std::int16_t* from) { return {from[0], from[1]}; }
+LANEKEM_PRIMITIVE vec splat(std::int16_t value) { return lanes_of(value, value); }
+LANEKEM_PRIMITIVE vec load(const std::int16_t* from) { return lanes_of(from[0], from[1]); }
 LANEKEM_PRIMITIVE void store(std::int16_t* to, vec a) {
-  to[0] = a.even;
-  to[1] = a.odd;
+  to[0] = value_of(a.even);
+  to[1] = value_of(a.odd);
 }
 
-LANEKEM_PRIMITIVE vec add(vec a, vec b) { return wrap(a.even + b.even, a.odd + b.odd); }
-LANEKEM_PRIMITIVE vec sub(vec a, vec b) { return wrap(a.even - b.even, a.odd - b.odd); }
-LANEKEM_PRIMITIVE vec bit_and(vec a, vec b) { return wrap(a.even & b.even, a.odd & b.odd); }
-LANEKEM_PRIMITIVE vec bit_or(vec a, vec b) { return wrap(a.even | b.even, a.odd | b.odd); }
-LANEKEM_PRIMITIVE vec bit_xor(vec a, vec b) { return wrap(a.even ^ b.even, a.odd ^ b.odd); }
-LANEKEM_PRIMITIVE vec mul_low(vec a, vec b) { return wrap(a.even * b.even, a.odd * b.odd); }
+LANEKEM_PRIMITIVE vec add(vec a, vec b) { return {a.even + b.even, a.odd + b.odd}; }
+LANEKEM_PRIMITIVE vec sub(vec a, vec b) { return {a.even - b.even, a.odd - b.odd}; }
+LANEKEM_PRIMITIVE vec bit_and(vec a, vec b) { return {a.even & b.even, a.odd & b.odd}; }
+LANEKEM_PRIMITIVE vec bit_or(vec a, vec b) { return {a.even | b.even, a.odd | b.odd}; }
+LANEKEM_PRIMITIVE vec bit_xor(vec a, vec b) { return {a.even ^ b.even, a.odd ^ b.odd}; }
+
+LANEKEM_PRIMITIVE vec mul_low(vec a, vec b) {
+  b = hidden(b);  // Or a product by q becomes a longer run of shifts and additions.
+  return {a.even * b.even, a.odd * b.odd};
+}
+
+LANEKEM_PRIMITIVE std::int32_t product(std::uint32_t a, std::uint32_t b) { return value_of(a) * value_of(b); }
+
 LANEKEM_PRIMITIVE vec mul_high(vec a, vec b) {
-  return wrap(a.even * b.even >> 16, a.odd * b.odd >> 16);
+  return lanes_of(product(a.even, b.even) >> 16, product(a.odd, b.odd) >> 16);
 }
 
 // round(a * b / 2^15), where |b| < 2^14.
 LANEKEM_PRIMITIVE vec mul_high_rounded(vec a, vec b) {
-  return wrap((a.even * b.even + (1 << 14)) >> 15, (a.odd * b.odd + (1 << 14)) >> 15);
+  return lanes_of((product(a.even, b.even) + (1 << 14)) >> 15, (product(a.odd, b.odd) + (1 << 14)) >> 15);
 }
 
 template <unsigned Bits>
 LANEKEM_PRIMITIVE vec shift_left(vec a) {
-  return wrap(a.even << Bits, a.odd << Bits);
+  return {a.even << Bits, a.odd << Bits};
 }
 
 // Shifts zeros in.
 template <unsigned Bits>
 LANEKEM_PRIMITIVE vec shift_right(vec a) {
-  return wrap((a.even & 0xffff) >> Bits, (a.odd & 0xffff) >> Bits);
+  return {(a.even & 0xffff) >> Bits, (a.odd & 0xffff) >> Bits};
 }
 
 // All ones in the negative lanes, and zero in the others.
-LANEKEM_PRIMITIVE vec sign_mask(vec a) { return hidden(wrap(a.even >> 15, a.odd >> 15)); }
+LANEKEM_PRIMITIVE vec sign_mask(vec a) {
+  return hidden(lanes_of(value_of(a.even) >> 15, value_of(a.odd) >> 15));
+}
 
 // Zero if and only if every lane is.
-LANEKEM_PRIMITIVE std::uint32_t any_bits(vec a) {
-  return static_cast<std::uint16_t>(a.even | a.odd);
-}
+LANEKEM_PRIMITIVE std::uint32_t any_bits(vec a) { return (a.even | a.odd) & 0xffff; }
 
 // The number of set bits, in lanes below 16.
 LANEKEM_PRIMITIVE vec count_ones(vec a) {
@@ -104,13 +120,13 @@ LANEKEM_PRIMITIVE void unzip(vec& /*a*/, vec& /*b*/) {}
 // The second segment of a trades places with the first of b, where there are two.
 LANEKEM_PRIMITIVE void trade_segments(vec& /*a*/, vec& /*b*/) {}
 
-LANEKEM_PRIMITIVE pair_sums dot(vec a, vec b) { return a.even * b.even + a.odd * b.odd; }
+LANEKEM_PRIMITIVE pair_sums dot(vec a, vec b) { return product(a.even, b.even) + product(a.odd, b.odd); }
 LANEKEM_PRIMITIVE pair_sums add_dot(pair_sums sums, vec a, vec b) { return sums + dot(a, b); }
 
 // The halves of the sums, with those of `even` in the even lanes and those of `odd` between them.
-LANEKEM_PRIMITIVE vec low_halves(pair_sums even, pair_sums odd) { return wrap(even, odd); }
+LANEKEM_PRIMITIVE vec low_halves(pair_sums even, pair_sums odd) { return lanes_of(even, odd); }
 LANEKEM_PRIMITIVE vec high_halves(pair_sums even, pair_sums odd) {
-  return wrap(even >> 16, odd >> 16);
+  return lanes_of(even >> 16, odd >> 16);
 }
 
 // The D-bit fields of a little-endian bit string, from field `first` on. It touches no other byte.
@@ -132,7 +148,7 @@ LANEKEM_PRIMITIVE vec unpack_words(const std::uint64_t* words, std::size_t first
 using lane_by_lane::pack;
 
 // Which lanes are below q, in whatever form suits the next function.
-LANEKEM_PRIMITIVE vec mark_below_q(vec a) { return wrap(a.even < q ? 1 : 0, a.odd < q ? 1 : 0); }
+LANEKEM_PRIMITIVE vec mark_below_q(vec a) { return {value_of(a.even) < q ? 1U : 0U, value_of(a.odd) < q ? 1U : 0U}; }
 
 // append_marked_vartime(to, a, marks) writes the marked lanes, and returns their end. It may write
 // a whole vector.
