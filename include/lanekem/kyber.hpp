@@ -29,7 +29,8 @@ struct kyber_round_3 : fips_203_draft {
 
   // The hooks that hash are never inlined, so that their jobs do not add to the peak stack.
   template <class Hashes>
-  LANEKEM_NOINLINE static constexpr bytes_in<32> message(Hashes& hashes, bytes_in<32> random, bytes_out<32> room) {
+  LANEKEM_NOINLINE static constexpr bytes_in<32> message(Hashes& hashes, bytes_in<32> random,
+                                                         bytes_out<32> room) {
     compute(hashes, hash_h(random, room));
     return room;
   }
@@ -44,16 +45,16 @@ struct kyber_round_3 : fips_203_draft {
   }
 
   template <class Hashes>
-  LANEKEM_NOINLINE static constexpr void sender_secret(Hashes& hashes, bytes_in<32> key, bytes_in<> c,
-                                      bytes_out<> secret) {
+  LANEKEM_NOINLINE static constexpr void sender_secret(Hashes& hashes, bytes_in<32> key,
+                                                       bytes_in<> c, bytes_out<> secret) {
     std::array<std::uint8_t, 32> digest;
     compute(hashes, hash_h(c, digest));
     receiver_secret(hashes, key, digest, secret);
   }
 
   template <class Hashes>
-  LANEKEM_NOINLINE static constexpr void receiver_secret(Hashes& hashes, bytes_in<32> key, bytes_in<32> digest,
-                                        bytes_out<> secret) {
+  LANEKEM_NOINLINE static constexpr void receiver_secret(Hashes& hashes, bytes_in<32> key,
+                                                         bytes_in<32> digest, bytes_out<> secret) {
     compute(hashes, kdf(key, digest, secret));
   }
 };

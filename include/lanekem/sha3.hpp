@@ -85,9 +85,9 @@ class sponge {
 
   LANEKEM_PER_UNIT constexpr void permute() noexcept {
     dispatch([&]<class Isa>(Isa) {
- const wipe_on_return<Isa::kernel_stack> wiper;
- Isa::permute(words_.data());
- });
+      const wipe_on_return<Isa::kernel_stack> wiper;
+      Isa::permute(words_.data());
+    });
     position_ = 0;
   }
 

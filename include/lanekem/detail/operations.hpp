@@ -13,14 +13,14 @@ namespace lanekem::detail::inline LANEKEM_UNIT {
 template <class Scheme>
 struct operations {
 // A member's name cannot be a template argument, hence the macro.
-#define LANEKEM_OPERATION(name, entry_point, locals) \
-  template <class... Arguments> \
-  static constexpr auto name(Arguments&&... arguments) { \
-    return dispatch([&]<class Isa>(Isa) { \
-      using on = typename Isa::template operations<Scheme>; \
+#define LANEKEM_OPERATION(name, entry_point, locals)                                    \
+  template <class... Arguments>                                                         \
+  static constexpr auto name(Arguments&&... arguments) {                                \
+    return dispatch([&]<class Isa>(Isa) {                                               \
+      using on = typename Isa::template operations<Scheme>;                             \
       const wipe_on_return<(locals) + Isa::kernel_stack + Scheme::foreign_stack> wiper; \
-      return entry_point(arguments...); \
-    }); \
+      return entry_point(arguments...);                                                 \
+    });                                                                                 \
   }
 
   LANEKEM_OPERATION(keygen_held, on::keygen_held, on::keygen_locals + on::matrix_being_filled)

@@ -14,8 +14,8 @@ struct entry_points {
   using c_out = bytes_out<Scheme::ciphertext_size>;
 
   // The locals of the operations, which decide how much stack is wiped after them.
-  static constexpr std::size_t shared_locals =
-      sizeof(hashes_for<Scheme>) + sizeof(coefficients) + sizeof(operands_for<Scheme>) + sizeof(hash_job) + 64;
+  static constexpr std::size_t shared_locals = sizeof(hashes_for<Scheme>) + sizeof(coefficients) +
+                                               sizeof(operands_for<Scheme>) + sizeof(hash_job) + 64;
   static constexpr std::size_t keygen_locals = shared_locals + sizeof(typename pke::key_noise);
   static constexpr std::size_t exchange_locals =
       shared_locals + sizeof(typename pke::encryption_noise) + 2 * sizeof(digest);

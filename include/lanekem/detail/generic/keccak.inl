@@ -120,7 +120,9 @@ LANEKEM_INLINE LANEKEM_KERNEL void column_parities(Word* parity, const Word* sta
 }
 
 // On a 32-bit machine one row takes all the registers, so nothing is carried between rounds.
-LANEKEM_NOINLINE LANEKEM_KERNEL void keccak_round_in_memory(std::uint64_t* next, std::uint64_t* state, std::size_t round) {
+LANEKEM_NOINLINE LANEKEM_KERNEL void keccak_round_in_memory(std::uint64_t* next,
+                                                            std::uint64_t* state,
+                                                            std::size_t round) {
   std::uint64_t parity[5];
   column_parities(parity, state);
   keccak_round(next, state, parity, 0);
@@ -150,6 +152,7 @@ LANEKEM_NOINLINE LANEKEM_KERNEL void keccak_permute(std::uint64_t* words) {
       keccak_round(even, odd, parity, keccak_round_constants[round + 1]);
     }
     LANEKEM_UNROLL
-    for (std::size_t i = 0; i < keccak_words; ++i) store_words(words + i * states_in<Word>, even[i]);
+    for (std::size_t i = 0; i < keccak_words; ++i)
+      store_words(words + i * states_in<Word>, even[i]);
   }
 }

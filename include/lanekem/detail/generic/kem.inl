@@ -53,7 +53,8 @@ struct kem {
  private:
   class key_and_coins {
    public:
-    LANEKEM_NOINLINE LANEKEM_KERNEL key_and_coins(hashes_for<Scheme>& hashes, bytes_in<32> m, bytes_in<32> h) {
+    LANEKEM_NOINLINE LANEKEM_KERNEL key_and_coins(hashes_for<Scheme>& hashes, bytes_in<32> m,
+                                                  bytes_in<32> h) {
       compute(hashes, hash_g(m, h, bytes_));
     }
     LANEKEM_KERNEL bytes_out<32> key() { return std::span(bytes_).template first<32>(); }

@@ -1,6 +1,7 @@
 // K-PKE, the encryption scheme inside the KEM (FIPS 203 section 5).
 //
-// Nothing here wipes its locals: ../operations.hpp wipes the whole stack that an operation has used.
+// Nothing here wipes its locals: ../operations.hpp wipes the whole stack that an operation has
+// used.
 
 template <class Scheme>
 struct k_pke {

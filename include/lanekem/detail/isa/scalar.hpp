@@ -14,11 +14,13 @@ namespace lanekem::detail::inline LANEKEM_UNIT::scalar {
 
 // The most stack that an operation's frames take, beyond the locals that entry_points.inl counts.
 // Under an operating system it includes the registers that a lazily bound call saves. On Cortex-M
-// it is tight for the compiler whose frames the firmware checks, and generous for the others.
-#if LANEKEM_CORTEX_M && __GNUC__ == 12
+// it is tight for the one build whose frames the firmware checks. No macro tells -O2 from -Og,
+// whose frames are much larger.
+#if LANEKEM_CORTEX_M && __GNUC__ == 12 && defined(__OPTIMIZE_SIZE__)
 inline constexpr std::size_t stack_of_kernels = by_optimisation(704, 12288);
 #else
-inline constexpr std::size_t stack_of_kernels = by_optimisation(LANEKEM_CORTEX_M ? 1536 : 4096, 12288);
+inline constexpr std::size_t stack_of_kernels =
+    by_optimisation(LANEKEM_CORTEX_M ? 1536 : 4096, 12288);
 #endif
 
 // Keccak's word, for as many states as one permutation handles.
@@ -32,8 +34,8 @@ inline constexpr std::size_t segment_width = width;
 // How many vectors the NTT keeps in registers.
 inline constexpr std::size_t block_vectors = 4;
 
-// Coefficients of 16 bits, whose arithmetic wraps. Here each has a register of its own, with junk in
-// the upper bits, so that only the primitives that would see the junk pay to clear it.
+// Coefficients of 16 bits, whose arithmetic wraps. Here each has a register of its own, with junk
+// in the upper bits, so that only the primitives that would see the junk pay to clear it.
 struct vec {
   std::uint32_t even;
   std::uint32_t odd;
@@ -44,7 +46,9 @@ struct vec {
 // One sum for each two neighbouring lanes.
 using pair_sums = std::int32_t;
 
-LANEKEM_PRIMITIVE std::int16_t value_of(std::uint32_t lane) { return static_cast<std::int16_t>(lane); }
+LANEKEM_PRIMITIVE std::int16_t value_of(std::uint32_t lane) {
+  return static_cast<std::int16_t>(lane);
+}
 
 LANEKEM_PRIMITIVE vec lanes_of(std::int32_t even, std::int32_t odd) {
   return {static_cast<std::uint32_t>(even), static_cast<std::uint32_t>(odd)};
@@ -74,7 +78,9 @@ LANEKEM_PRIMITIVE vec mul_low(vec a, vec b) {
   return {a.even * b.even, a.odd * b.odd};
 }
 
-LANEKEM_PRIMITIVE std::int32_t product(std::uint32_t a, std::uint32_t b) { return value_of(a) * value_of(b); }
+LANEKEM_PRIMITIVE std::int32_t product(std::uint32_t a, std::uint32_t b) {
+  return value_of(a) * value_of(b);
+}
 
 LANEKEM_PRIMITIVE vec mul_high(vec a, vec b) {
   return lanes_of(product(a.even, b.even) >> 16, product(a.odd, b.odd) >> 16);
@@ -82,7 +88,8 @@ LANEKEM_PRIMITIVE vec mul_high(vec a, vec b) {
 
 // round(a * b / 2^15), where |b| < 2^14.
 LANEKEM_PRIMITIVE vec mul_high_rounded(vec a, vec b) {
-  return lanes_of((product(a.even, b.even) + (1 << 14)) >> 15, (product(a.odd, b.odd) + (1 << 14)) >> 15);
+  return lanes_of((product(a.even, b.even) + (1 << 14)) >> 15,
+                  (product(a.odd, b.odd) + (1 << 14)) >> 15);
 }
 
 template <unsigned Bits>
@@ -120,7 +127,9 @@ LANEKEM_PRIMITIVE void unzip(vec& /*a*/, vec& /*b*/) {}
 // The second segment of a trades places with the first of b, where there are two.
 LANEKEM_PRIMITIVE void trade_segments(vec& /*a*/, vec& /*b*/) {}
 
-LANEKEM_PRIMITIVE pair_sums dot(vec a, vec b) { return product(a.even, b.even) + product(a.odd, b.odd); }
+LANEKEM_PRIMITIVE pair_sums dot(vec a, vec b) {
+  return product(a.even, b.even) + product(a.odd, b.odd);
+}
 LANEKEM_PRIMITIVE pair_sums add_dot(pair_sums sums, vec a, vec b) { return sums + dot(a, b); }
 
 // The halves of the sums, with those of `even` in the even lanes and those of `odd` between them.
@@ -148,7 +157,9 @@ LANEKEM_PRIMITIVE vec unpack_words(const std::uint64_t* words, std::size_t first
 using lane_by_lane::pack;
 
 // Which lanes are below q, in whatever form suits the next function.
-LANEKEM_PRIMITIVE vec mark_below_q(vec a) { return {value_of(a.even) < q ? 1U : 0U, value_of(a.odd) < q ? 1U : 0U}; }
+LANEKEM_PRIMITIVE vec mark_below_q(vec a) {
+  return {value_of(a.even) < q ? 1U : 0U, value_of(a.odd) < q ? 1U : 0U};
+}
 
 // append_marked_vartime(to, a, marks) writes the marked lanes, and returns their end. It may write
 // a whole vector.
