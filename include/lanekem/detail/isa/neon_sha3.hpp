@@ -42,6 +42,12 @@ LANEKEM_INLINE inline keccak_word rotated_xor(keccak_word a, keccak_word b) {
   return a;
 }
 
+LANEKEM_INLINE inline keccak_word load_next(const std::uint64_t*& constant) {
+  keccak_word in_both;
+  asm volatile("ld1r {%0.2d}, [%1], #8" : "=w"(in_both), "+r"(constant));
+  return in_both;
+}
+
 // Logic on three words, in one SHA3 instruction.
 struct fused_logic {
   LANEKEM_INLINE static keccak_word parity(keccak_word a, keccak_word b, keccak_word c) {
@@ -86,9 +92,12 @@ inline constexpr const std::uint64_t* round_constants = keccak_round_constants.d
 
 template <class Logic>
 LANEKEM_NOINLINE void keccak_in_registers(std::uint64_t* words) {
+  using stored_word [[gnu::aligned(8), gnu::may_alias]] = keccak_word;
+  stored_word* const state = reinterpret_cast<stored_word*>(words);
+  const std::uint64_t* next_constant = round_constants;
   keccak_word a[keccak_words];
   LANEKEM_UNROLL
-  for (std::size_t i = 0; i < keccak_words; ++i) __builtin_memcpy(&a[i], words + 2 * i, 16);
+  for (std::size_t i = 0; i < keccak_words; ++i) a[i] = state[i];
 
 #if !defined(__clang__)  // In a loop GCC spills, and in a straight line Clang does.
   LANEKEM_UNROLL
@@ -118,11 +127,11 @@ LANEKEM_NOINLINE void keccak_in_registers(std::uint64_t* words) {
       a[y + 3] = Logic::chi(b[y + 3], b[y + 4], b[y + 0]);
       a[y + 4] = Logic::chi(b[y + 4], b[y + 0], b[y + 1]);
     }
-    a[0] ^= round_constants[round];
+    a[0] ^= load_next(next_constant);
   }
 
   LANEKEM_UNROLL
-  for (std::size_t i = 0; i < keccak_words; ++i) __builtin_memcpy(words + 2 * i, &a[i], 16);
+  for (std::size_t i = 0; i < keccak_words; ++i) state[i] = a[i];
 }
 
 }  // namespace lanekem::detail::inline LANEKEM_UNIT::neon_sha3

@@ -49,9 +49,9 @@ LANEKEM_PRIMITIVE vec mul_low(vec a, vec b) { return LANEKEM_WRAPPING(*); }
 
 LANEKEM_PRIMITIVE vec sub(vec a, vec b) {
   vec difference = LANEKEM_WRAPPING(-);
-  // Or the compiler regroups a butterfly's sums, and loses its multiply-and-subtract.
-  asm("" : "+w"(difference.first));
-  asm("" : "+w"(difference.second));
+  // Or the compiler regroups a butterfly's sums, and loses its multiply-and-subtract. As it is
+  // volatile, GCC also stops loading twiddles so early that it has to spill them.
+  asm volatile("" : "+w"(difference.first), "+w"(difference.second));
   return difference;
 }
 
@@ -237,6 +237,16 @@ LANEKEM_PRIMITIVE void pack(std::uint8_t* bytes, std::size_t first, vec a) {
   }
 }
 
+// Two fields are three bytes, which one store interleaves.
+template <>
+LANEKEM_PRIMITIVE void pack<12>(std::uint8_t* bytes, std::size_t first, vec a) {
+  const uint16x8_t even = as_unsigned(vuzp1q_s16(a.first, a.second));
+  const uint16x8_t odd = as_unsigned(vuzp2q_s16(a.first, a.second));
+  const uint8x8x3_t thirds{
+      {vmovn_u16(even), vshrn_n_u16(vsliq_n_u16(even, odd, 12), 8), vshrn_n_u16(odd, 4)}};
+  vst3_u8(bytes + first / 8 * 12, thirds);
+}
+
 template <unsigned D, std::size_t Stride>
 LANEKEM_PRIMITIVE vec unpack_words(const std::uint64_t* words, std::size_t first) {
   if constexpr (Stride == 1) {
@@ -259,8 +269,10 @@ struct lane_marks {
 
 LANEKEM_PRIMITIVE lane_marks mark_below_q(vec a) {
   constexpr uint16x8_t weights{0x201, 0x202, 0x204, 0x208, 0x210, 0x220, 0x240, 0x280};
-  return {vaddlvq_u16(vcltq_s16(a.first, vdupq_n_s16(q)) & weights),
-          vaddlvq_u16(vcltq_s16(a.second, vdupq_n_s16(q)) & weights)};
+  lane_marks marks{vaddlvq_u16(vcltq_s16(a.first, vdupq_n_s16(q)) & weights),
+                   vaddlvq_u16(vcltq_s16(a.second, vdupq_n_s16(q)) & weights)};
+  asm("" : "+r"(marks.first), "+r"(marks.second));  // Shifted as 64 bits, they need no extension.
+  return marks;
 }
 
 LANEKEM_PRIMITIVE std::int16_t* append_segment(std::int16_t* to, int16x8_t a, std::size_t marks) {
