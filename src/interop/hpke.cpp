@@ -89,6 +89,7 @@ class labeled_kdf {
  public:
   labeled_kdf(const algorithm& kem, const options& with)
       : row_(row_of(kdfs, with.kdf)),
+        context_(with.context),
         suite_{kem.hpke_kem_id, static_cast<std::uint16_t>(with.kdf),
                static_cast<std::uint16_t>(with.aead)},
         hkdf_(check(EVP_KDF_fetch(with.context, "HKDF", nullptr), action)) {}
@@ -96,8 +97,14 @@ class labeled_kdf {
   [[nodiscard]] secret_bytes extract(byte_view salt, std::string_view label, byte_view ikm) const {
     secret_bytes labeled_ikm;
     append_labeled(labeled_ikm, label, ikm);
-    return derive(EVP_KDF_HKDF_MODE_EXTRACT_ONLY, labeled_ikm, OSSL_KDF_PARAM_SALT, salt,
-                  row_.digest_size);
+    // As the HMAC that it is: libcrypto's HKDF frees its salt unwiped, and ours is a secret.
+    const secret_bytes no_salt(row_.digest_size);
+    const byte_view key = salt.empty() ? byte_view(no_salt) : salt;
+    secret_bytes prk(row_.digest_size);
+    check(EVP_Q_mac(context_, "HMAC", nullptr, row_.digest, nullptr, key.data(), key.size(),
+                    labeled_ikm.data(), labeled_ikm.size(), prk.data(), prk.size(), nullptr),
+          action);
+    return prk;
   }
 
   [[nodiscard]] secret_bytes expand(byte_view prk, std::string_view label, byte_view info,
@@ -105,7 +112,20 @@ class labeled_kdf {
     secret_bytes labeled_info;
     append_u16(labeled_info, size);
     append_labeled(labeled_info, label, info);
-    return derive(EVP_KDF_HKDF_MODE_EXPAND_ONLY, prk, OSSL_KDF_PARAM_INFO, labeled_info, size);
+    const auto octets = [](const char* name, byte_view bytes) {
+      return OSSL_PARAM_construct_octet_string(name, const_cast<std::uint8_t*>(bytes.data()),
+                                               bytes.size());
+    };
+    int mode = EVP_KDF_HKDF_MODE_EXPAND_ONLY;
+    const std::array params{
+        OSSL_PARAM_construct_int(OSSL_KDF_PARAM_MODE, &mode),
+        OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, const_cast<char*>(row_.digest), 0),
+        octets(OSSL_KDF_PARAM_KEY, prk), octets(OSSL_KDF_PARAM_INFO, labeled_info),
+        OSSL_PARAM_construct_end()};
+    const owned<EVP_KDF_CTX, EVP_KDF_CTX_free> state(check(EVP_KDF_CTX_new(hkdf_.get()), action));
+    secret_bytes result(size);
+    check(EVP_KDF_derive(state.get(), result.data(), size, params.data()), action);
+    return result;
   }
 
  private:
@@ -125,25 +145,8 @@ class labeled_kdf {
     detail::append(out, data);
   }
 
-  secret_bytes derive(int mode, byte_view key, const char* extra_name, byte_view extra,
-                      std::size_t size) const {
-    const auto octets = [](const char* name, byte_view bytes) {
-      return OSSL_PARAM_construct_octet_string(name, const_cast<std::uint8_t*>(bytes.data()),
-                                               bytes.size());
-    };
-    const std::array params{
-        OSSL_PARAM_construct_int(OSSL_KDF_PARAM_MODE, &mode),
-        OSSL_PARAM_construct_utf8_string(OSSL_KDF_PARAM_DIGEST, const_cast<char*>(row_.digest), 0),
-        octets(OSSL_KDF_PARAM_KEY, key),
-        extra.empty() ? OSSL_PARAM_construct_end() : octets(extra_name, extra),
-        OSSL_PARAM_construct_end()};
-    const owned<EVP_KDF_CTX, EVP_KDF_CTX_free> state(check(EVP_KDF_CTX_new(hkdf_.get()), action));
-    secret_bytes result(size);
-    check(EVP_KDF_derive(state.get(), result.data(), size, params.data()), action);
-    return result;
-  }
-
   const kdf_row& row_;
+  OSSL_LIB_CTX* context_;
   std::array<std::uint16_t, 3> suite_;
   owned<EVP_KDF, EVP_KDF_free> hkdf_;
 };
@@ -160,6 +163,7 @@ class cipher_stream {
                 const options& with)
       : row_(row_of(aeads, with.aead)) {
     const detail::error_queue_guard guard;
+    const detail::wipe_after_libcrypto wiper;
     const labeled_kdf kdf(kem, with);
     secret_bytes schedule{0};  // the mode
     detail::append(schedule, kdf.extract({}, "psk_id_hash", {}));
@@ -183,6 +187,7 @@ class cipher_stream {
   }
 
   tag finish() {
+    const detail::wipe_after_libcrypto wiper;
     const auto state = take_state();
     tag result{};
     int none = 0;
@@ -193,6 +198,7 @@ class cipher_stream {
 
   void verify(tag expected) {
     const detail::error_queue_guard guard;
+    const detail::wipe_after_libcrypto wiper;
     const auto state = take_state();
     check(EVP_CIPHER_CTX_ctrl(state.get(), EVP_CTRL_AEAD_SET_TAG, tag_size, expected.data()),
           action);
@@ -221,6 +227,7 @@ class cipher_stream {
   // With no `out`, `in` is associated data.
   void feed(byte_view in, std::uint8_t* out) {
     expect_unfinished();
+    const detail::wipe_after_libcrypto wiper;
     constexpr std::size_t step = std::size_t{1} << 30;  // libcrypto's lengths are ints
     for (std::size_t done = 0; done < in.size(); done += step) {
       int size = static_cast<int>(std::min(step, in.size() - done));

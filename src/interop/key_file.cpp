@@ -2,6 +2,7 @@
 #include <string>
 #include <utility>
 
+#include <lanekem/openssl/detail/libcrypto.hpp>
 #include <lanekem/openssl/key_file.hpp>
 
 #include "checks.hpp"
@@ -130,6 +131,7 @@ key_file read(byte_view file, const key_read_options& options, wanted kind) {
   if (file.size() > max_key_file_size) {
     throw error(error_code::too_large, "not a key: the file is larger than 1 MiB");
   }
+  const detail::wipe_after_libcrypto wiper;
   key_file key = read_any_encoding(file, options, kind);
   if (kind == (key.private_key ? wanted::public_key : wanted::private_key)) throw_wrong_kind(kind);
   const algorithm& kem = key.public_key.algorithm();
@@ -172,6 +174,7 @@ std::vector<std::uint8_t> write_public_key(const any_public_key& key, key_encodi
 }
 
 secret_bytes write_private_key(const any_private_key& key, const key_write_options& options) {
+  const detail::wipe_after_libcrypto wiper;
   const private_key_form form =
       options.form.value_or(key.has_seed() ? private_key_form::seed : private_key_form::expanded);
   if (form != private_key_form::seed && !detail::has_expanded_form(key.algorithm())) {
@@ -199,6 +202,7 @@ std::optional<any_public_key> decode_subject_public_key_info(byte_view der, OSSL
 }
 
 std::optional<any_private_key> decode_private_key_info(byte_view der, OSSL_LIB_CTX* context) {
+  const detail::wipe_after_libcrypto wiper;
   const auto file = detail::decode_private(der, context, foreign_key::ignore);
   return file ? file->private_key : std::nullopt;
 }

@@ -35,6 +35,7 @@ struct curve_key_pair {
 inline void diffie_hellman(const curve_key& own, const curve_key& peer, OSSL_LIB_CTX* context,
                            std::span<std::uint8_t> shared) {
   constexpr auto action = "derive a Diffie-Hellman secret";
+  const wipe_after_libcrypto wiper;
   const owned<EVP_PKEY_CTX, EVP_PKEY_CTX_free> exchange(
       check(EVP_PKEY_CTX_new_from_pkey(context, own.get(), nullptr), action));
   check(EVP_PKEY_derive_init(exchange.get()), action);
@@ -57,6 +58,7 @@ struct x25519 {
   static std::optional<key_pair> from_scalar(std::span<const std::uint8_t, scalar_size> scalar,
                                              OSSL_LIB_CTX* context) {
     constexpr auto action = "make an X25519 key";
+    const detail::wipe_after_libcrypto wiper;
     key_pair pair{secret<scalar_size>(scalar)};
     pair.key.reset(detail::check(EVP_PKEY_new_raw_private_key_ex(context, "X25519", nullptr,
                                                                  scalar.data(), scalar.size()),
@@ -120,6 +122,7 @@ struct nist_curve {
   static std::optional<key_pair> from_scalar(std::span<const std::uint8_t, scalar_size> scalar,
                                              OSSL_LIB_CTX* context) {
     using detail::check, detail::owned;
+    const detail::wipe_after_libcrypto wiper;
     const owned<EC_GROUP, EC_GROUP_free> group(
         check(EC_GROUP_new_by_curve_name_ex(context, nullptr, Nid), action));
     const owned<BIGNUM, BN_clear_free> d(check(BN_secure_new(), action));

@@ -170,7 +170,7 @@ class hybrid {
 
   template <std::size_t N>
   static void store(const secret<N>& value, detail::bytes_out<N> destination) {
-    detail::copy_bytes(value.bytes(), destination);
+    detail::copy_secret(value.bytes(), destination);
   }
 };
 

@@ -53,7 +53,7 @@ struct erased {
 
   template <std::size_t N>
   static void store(const secret<N>& value, out destination) {
-    std::copy_n(value.bytes().data(), N, destination);
+    copy_secret(value.bytes(), sized<N>(destination));
   }
 
   // Only hybrids take a library context.

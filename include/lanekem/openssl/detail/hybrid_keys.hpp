@@ -32,8 +32,8 @@ struct two_parts {
   static auto curve(bytes_in<size> both) { return both.template subspan<curve_start, CurveSize>(); }
   static void join(bytes_in<KemSize> kem_part, bytes_in<CurveSize> curve_part,
                    std::span<std::uint8_t, size> both) {
-    copy_bytes(kem_part, both.template subspan<kem_start, KemSize>());
-    copy_bytes(curve_part, both.template subspan<curve_start, CurveSize>());
+    copy_secret(kem_part, both.subspan(kem_start));
+    copy_secret(curve_part, both.subspan(curve_start));
   }
 };
 

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include <lanekem/detail/wiping.hpp>
 #include <lanekem/openssl/error.hpp>
 
 namespace lanekem::detail {
@@ -22,6 +23,10 @@ struct free_with {
 
 template <class T, auto Free>
 using owned = std::unique_ptr<T, free_with<Free>>;
+
+// libcrypto leaves secrets in its stack frames and in registers. Declare one of these before giving
+// it any.
+using wipe_after_libcrypto = wipe_on_return<8192>;
 
 // Discards the errors that libcrypto queues during its life, and keeps the caller's. Left on the
 // queue, they would make the thread's next TLS call look as if it had failed.
