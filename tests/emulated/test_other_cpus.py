@@ -12,7 +12,7 @@ LINK_ORDERS = {"wide_first": ["wide", "plain", "main"], "plain_first": ["plain",
 
 
 def build(compiler, folder):
-    """The program in both link orders. At -O0, inline functions are left for the linker to merge."""
+    """The program in both link orders. At -O0, the linker must merge inline functions."""
     units = {
         "plain": ["-DUNIT=plain", HERE / "unit.cpp"],
         "wide": ["-DUNIT=wide", "-mavx2", HERE / "unit.cpp"],

@@ -132,17 +132,17 @@ class c_steps {
 
   // Parsing is not constant-time, so these are scanned for residue alone.
   void key_files() {
-    // The blank first line ends the reader's try at DER alike in all runs.
+    // The blank first lines end the reader's try at DER alike in all runs.
     buffer file(LANEKEM_MAX_WRITTEN_KEY_SIZE, '\n');
     std::size_t size = 0;
     for (const int encoding : {LANEKEM_PEM, LANEKEM_HEX}) {
       const auto write = [&] {
-        return lanekem_private_key_write(key_, encoding, LANEKEM_FORM_DEFAULT, nullptr, 0, &file[1],
-                                         file.size() - 1, &size);
+        return lanekem_private_key_write(key_, encoding, LANEKEM_FORM_DEFAULT, nullptr, 0, &file[2],
+                                         file.size() - 2, &size);
       };
       const auto read = [&] {
         lanekem_private_key* key = nullptr;
-        const auto status = lanekem_private_key_read(kem_, file.data(), 1 + size, nullptr, 0, &key);
+        const auto status = lanekem_private_key_read(kem_, file.data(), 2 + size, nullptr, 0, &key);
         lanekem_private_key_free(key);
         return status;
       };

@@ -45,9 +45,11 @@ class Program:
     compiler: str
     level: str
     sets: tuple[str, ...] = ()
+    small_stack: bool = False
 
     def __str__(self) -> str:
-        return f"{Path(self.compiler).name} -{self.level} {' '.join(self.sets) or 'library'}"
+        words = [*(self.sets or ["library"]), *["small_stack"] * self.small_stack]
+        return f"{Path(self.compiler).name} -{self.level} {' '.join(words)}"
 
     def file(self, name: str) -> Path:
         prefix = "" if Path(self.compiler).name == self.compiler else "other-"
@@ -83,6 +85,7 @@ class Program:
         # Compilers from conda-forge have a system root of their own, without libcrypto.
         headers = ["-idirafter/usr/include", "-idirafter/usr/include/x86_64-linux-gnu"]
         common = ["-std=c++20", f"-{self.level}", f"-I{ROOT / 'include'}", *headers]
+        common += ["-DLANEKEM_SMALL_STACK=1"] * self.small_stack
         run("ccache", self.compiler, *common, *flags, source, "-o", self.file(output))
         return self.file(output)
 
