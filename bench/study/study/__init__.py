@@ -1,0 +1,1 @@
+"""The benchmark study: see docs/study.md."""
