@@ -155,10 +155,12 @@ inline bool is_designed_by_arm() noexcept {
 #endif
 }
 
+// Code that runs before this is initialised reads false, which costs only speed.
+inline const bool has_one_sha3_unit = is_designed_by_arm();
+
 // It is more constrained than that of generic/keccak.inl, and so takes its place for two states.
 template <std::same_as<keccak_word> Word>
 void keccak_permute(std::uint64_t* words) {
-  static const bool has_one_sha3_unit = is_designed_by_arm();
   has_one_sha3_unit ? keccak_in_registers<split_logic>(words)
                     : keccak_in_registers<fused_logic>(words);
 }
