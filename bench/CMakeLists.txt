@@ -6,8 +6,10 @@ target_link_libraries(lanekem_bench PRIVATE lanekem::lanekem benchmark::benchmar
 # race/Makefile builds these, against any checkout and with any compiler. This target shows them to
 # the linter and to editors.
 add_library(lanekem_race_sources OBJECT EXCLUDE_FROM_ALL
-            race/agree.cpp race/openssl.cpp race/race.cpp race/ours_ml_kem.cpp study/measure.cpp)
-target_compile_definitions(lanekem_race_sources PRIVATE ONLY_KEM=ml_kem_512)
+            race/agree.cpp race/openssl.cpp race/race.cpp race/ours_ml_kem.cpp
+            race/ours_kyber.cpp study/measure.cpp)
+set_property(SOURCE race/ours_ml_kem.cpp PROPERTY COMPILE_DEFINITIONS ONLY_KEM=ml_kem_512)
+set_property(SOURCE race/ours_kyber.cpp PROPERTY COMPILE_DEFINITIONS ONLY_KEM=kyber_512)
 target_link_libraries(lanekem_race_sources PRIVATE lanekem::lanekem lanekem_warnings)
 
 file(GLOB sections CONFIGURE_DEPENDS race/*/CMakeLists.txt)

@@ -5,6 +5,8 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <iterator>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -33,7 +35,8 @@ int main(int argc, char** argv) {
     }
   }
   // A process picks its backend once, so each backend gets its own.
-  for (const std::string_view name : lanekem::detail::backend_names) {
+  const auto& names = lanekem::detail::backend_names;
+  for (const std::string_view name : std::set(std::begin(names), std::end(names))) {
     const pid_t child = fork();
     if (child == 0) {
       setenv("LANEKEM_BACKEND", std::string(name).c_str(), 1);

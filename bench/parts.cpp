@@ -1,9 +1,9 @@
 // The kernels that the operations are made of, each on one polynomial or one permutation.
 #include <array>
 #include <cstdint>
-#include <vector>
+#include <span>
 
-#include <lanekem/detail/dispatch.hpp>
+#include <lanekem/detail/cpu.hpp>
 #include <lanekem/sha3.hpp>
 
 #include "bench.hpp"
@@ -15,8 +15,8 @@ namespace bench {
 struct workspace {
   lanekem::detail::coefficients f{};
   lanekem::detail::matrix<3> a{};
-  alignas(64) std::array<std::uint64_t, 8 * 25> sponges{};
-  alignas(64) std::array<std::uint8_t, 3 * 384> bytes{};
+  alignas(64) std::array<std::uint64_t, std::size_t{8} * 25> sponges{};
+  alignas(64) std::array<std::uint8_t, std::size_t{3} * 384> bytes{};
   std::array<std::array<std::array<std::uint64_t, 25>, 5>, input_count> streams{};
 };
 
@@ -27,6 +27,7 @@ struct part {
 
 }  // namespace bench
 
+// NOLINTBEGIN(readability-duplicate-include)
 namespace lanekem::detail::inline LANEKEM_UNIT::portable {
 #include "parts.inl"
 }
@@ -34,16 +35,25 @@ namespace lanekem::detail::inline LANEKEM_UNIT::portable {
 #if defined(LANEKEM_X86_64)
 LANEKEM_BEGIN_TARGET("avx2,bmi,bmi2,popcnt")
 namespace lanekem::detail::inline LANEKEM_UNIT::avx2 {
-#include "parts.inl"  // NOLINT(readability-duplicate-include)
+#include "parts.inl"
 }
 LANEKEM_END_TARGET
 
 LANEKEM_BEGIN_TARGET("avx512f,avx512vl,avx512bw,avx512vbmi,avx512vbmi2,avx512vnni,bmi,bmi2,popcnt")
 namespace lanekem::detail::inline LANEKEM_UNIT::avx512 {
-#include "parts.inl"  // NOLINT(readability-duplicate-include)
+#include "parts.inl"
 }
 LANEKEM_END_TARGET
+#elif defined(LANEKEM_AARCH64)
+namespace lanekem::detail::inline LANEKEM_UNIT::neon {
+#include "parts.inl"
+}
+
+namespace lanekem::detail::inline LANEKEM_UNIT::neon_sha3 {
+#include "parts.inl"
+}
 #endif
+// NOLINTEND(readability-duplicate-include)
 
 void bench::add_parts() {
   static workspace room;
@@ -52,7 +62,8 @@ void bench::add_parts() {
     for (auto& block : blocks)
       stream.squeeze({reinterpret_cast<std::uint8_t*>(block.data()), sizeof block});
   }
-  lanekem::detail::dispatch([](auto instruction_set) {
+  using lanekem::detail::portable::parts_of;  // whose instruction_set may be the scalar one
+  lanekem::detail::visit_backend(lanekem::detail::active_backend(), [](auto instruction_set) {
     for (const part& one : parts_of(instruction_set)) {
       add(one.name, [call = one.call](std::size_t input) { call(room, input); });
     }

@@ -3,10 +3,10 @@
 #include "ours.hpp"
 
 const race::contender* contender_at(std::size_t index) {
-  using namespace lanekem;
 #ifdef ONLY_KEM  // one set compiles sooner
-  return race::our_contender_at<ONLY_KEM>(index);
+  return race::our_contender_at<lanekem::ONLY_KEM>(index);
 #else
-  return race::our_contender_at<ml_kem_512, ml_kem_768, ml_kem_1024>(index);
+  return race::our_contender_at<lanekem::ml_kem_512, lanekem::ml_kem_768, lanekem::ml_kem_1024>(
+      index);
 #endif
 }

@@ -22,9 +22,9 @@
 #include "../race/field.hpp"
 #include "../race/timing.hpp"
 
+namespace race {
 namespace {
 
-using namespace race;
 using std::chrono::steady_clock;
 
 // The three steps of a handshake: on key objects where the library has them, as its users would.
@@ -184,14 +184,12 @@ void print_list(const std::vector<contender>& all) {
   std::cout << "]\n";
 }
 
-}  // namespace
-
-int main(int argc, char** argv) try {
+void measure(int argc, char** argv) {
   if (argc != 2 && argc != 7) throw std::runtime_error("it takes one argument or six");
   const auto all = load_contenders(argv[1]);
   if (argc == 2) {
     print_list(all);
-    return 0;
+    return;
   }
   const contender who = find_contender(all, argv[2], argv[3]);
   workload work(who, argv[4]);
@@ -201,6 +199,13 @@ int main(int argc, char** argv) try {
   } else {
     print_timing(work, duration, std::stoi(argv[6]));
   }
+}
+
+}  // namespace
+}  // namespace race
+
+int main(int argc, char** argv) try {
+  race::measure(argc, argv);
 } catch (const std::exception& error) {
   std::cerr << "measure: " << error.what() << '\n';
   return 1;

@@ -13,7 +13,7 @@ from .records import Case, Sizes, StudyError, Timing
 from .subject import Subject
 
 BACKENDS = ("avx512", "avx2", "neon", "portable")
-PERMUTATION = re.compile(r"keccak\w*permute", re.IGNORECASE)  # in the name of a function
+PERMUTATION = re.compile("keccak_permute|keccak_in_registers|KeccakF1600")  # functions' names
 
 
 @dataclass(frozen=True)
