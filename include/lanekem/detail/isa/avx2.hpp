@@ -13,7 +13,7 @@
 LANEKEM_BEGIN_TARGET("avx2,bmi,bmi2,popcnt")
 namespace lanekem::detail::inline LANEKEM_UNIT::avx2 {
 
-inline constexpr std::size_t stack_of_kernels = by_optimisation(4096, 98304);
+inline constexpr std::size_t stack_of_kernels = by_optimisation(4096, 49152);
 
 LANEKEM_PRIMITIVE __m256i load_256(const void* from) {
   return _mm256_loadu_si256(static_cast<const __m256i*>(from));

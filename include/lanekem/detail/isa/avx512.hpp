@@ -14,7 +14,7 @@
 LANEKEM_BEGIN_TARGET("avx512f,avx512vl,avx512bw,avx512vbmi,avx512vbmi2,avx512vnni,bmi,bmi2,popcnt")
 namespace lanekem::detail::inline LANEKEM_UNIT::avx512 {
 
-inline constexpr std::size_t stack_of_kernels = by_optimisation(4096, 131072);
+inline constexpr std::size_t stack_of_kernels = by_optimisation(4096, 49152);
 
 // Keccak on four states, in 256-bit registers: some CPUs split wider ones in two, and most
 // operations lack the jobs for eight lanes. Four states cost less than one in scalar code.

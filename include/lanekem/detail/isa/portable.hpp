@@ -16,7 +16,7 @@
 
 namespace lanekem::detail::inline LANEKEM_UNIT::portable {
 
-inline constexpr std::size_t stack_of_kernels = by_optimisation(4096, 98304);
+inline constexpr std::size_t stack_of_kernels = by_optimisation(4096, 49152);
 
 using keccak_word = std::uint64_t;
 inline constexpr bool lone_job_is_faster_in_scalar = true;
