@@ -226,7 +226,7 @@ class basic_private_key {
   }
 
   LANEKEM_PER_UNIT constexpr void decapsulate_into(ciphertext_in c, detail::bytes_out<> key) const {
-    detail::operations<Scheme>::decapsulate_held(own_parts(), public_key_.key_.a, c, key);
+    detail::operations<Scheme>::decapsulate_held(own_parts(), public_key_.key_, c, key);
   }
 
   // The test's secret is thrown away, so its message need not be random: H(ek) serves.

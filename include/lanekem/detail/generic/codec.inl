@@ -2,6 +2,7 @@
 // compression where the standard has it.
 
 LANEKEM_NOINLINE LANEKEM_KERNEL void encode(ntt_poly f, std::uint8_t* bytes) {
+  LANEKEM_UNROLL_IF_WIDE
   for (std::size_t i = 0; i < degree; i += width) {
     pack<12>(bytes, i, canonical(load(f.values + i)));
   }

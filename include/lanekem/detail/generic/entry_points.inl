@@ -46,17 +46,18 @@ struct entry_points {
   LANEKEM_NOINLINE static LANEKEM_KERNEL void encapsulate_held(
       bytes_in<32> random, const expanded_public_key<Scheme>& key, c_out c, bytes_out<> secret) {
     hashes_for<Scheme> hashes;
+    prefetch(key);
     held_matrix<k> a(key.a);
     digest room;
     const bytes_in<32> m = Scheme::message(hashes, random, room);
     transform::encapsulate(hashes, a, key.ek, key.h, m, c, secret);
   }
 
-  LANEKEM_NOINLINE static LANEKEM_KERNEL void decapsulate_held(const dk_in& dk,
-                                                               const matrix<k>& entries, c_in c,
-                                                               bytes_out<> secret) {
+  LANEKEM_NOINLINE static LANEKEM_KERNEL void decapsulate_held(
+      const dk_in& dk, const expanded_public_key<Scheme>& key, c_in c, bytes_out<> secret) {
     hashes_for<Scheme> hashes;
-    held_matrix<k> a(entries);
+    prefetch(key);
+    held_matrix<k> a(key.a);
     transform::decapsulate(hashes, a, dk, c, secret);
   }
 

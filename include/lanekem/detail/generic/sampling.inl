@@ -14,6 +14,7 @@ LANEKEM_INLINE LANEKEM_KERNEL vec centred_binomial(vec bits) {
 
 template <unsigned Eta>
 LANEKEM_NOINLINE LANEKEM_KERNEL poly sample_noise(const std::uint8_t* bytes, coefficients& f) {
+  LANEKEM_UNROLL_IF_WIDE
   for (std::size_t i = 0; i < degree; i += width) {
     store(f.values + i, centred_binomial<Eta>(unpack<2 * Eta>(bytes, i)));
   }

@@ -20,6 +20,19 @@ class held_matrix {
   const matrix<K>& entries_;
 };
 
+// A server with many keys finds few of them in its cache. The hashes that open an operation give
+// the memory time to answer.
+template <class Public>
+LANEKEM_INLINE LANEKEM_KERNEL void prefetch([[maybe_unused]] const Public& object) {
+#if defined(__GNUC__)
+  if (std::is_constant_evaluated() || small_stack) return;
+  LANEKEM_PRAGMA(GCC unroll 4)
+  for (std::size_t offset = 0; offset < sizeof object; offset += 64) {
+    __builtin_prefetch(reinterpret_cast<const char*>(&object) + offset);
+  }
+#endif
+}
+
 // A matrix on its way out of XOF. It waits for an entry only when the entry is needed.
 template <class Scheme>
 class sampled_matrix {
@@ -79,10 +92,11 @@ class sampled_noise {
       const bytes_out<> bytes(bytes_ + offset(n), offset(n + 1) - offset(n));
       jobs_[n] = prf(seed, n, bytes);
     }
-    hashes_.start(jobs_);
+    hashes_.start(std::span(jobs_).first(early));
   }
 
   LANEKEM_KERNEL poly sample(std::size_t n, coefficients& f) {
+    if (early < Secrets && n == early) hashes_.start({&jobs_[n], 1});
     hashes_.finish(jobs_[n]);
     return sample_noise<Scheme::eta1>(bytes_ + offset(n), f);
   }
@@ -93,6 +107,10 @@ class sampled_noise {
   }
 
  private:
+  // On two lanes, key generation saves a step if its last short job comes after the matrix.
+  static constexpr std::size_t early =
+      Errors == 0 && states_in<keccak_word> == 2 ? Secrets - 1 : Secrets + Errors;
+
   static constexpr std::size_t offset(std::size_t n) {
     const std::size_t secrets = std::min(n, Secrets);
     return 64 * (secrets * Scheme::eta1 + (n - secrets) * Scheme::eta2);
