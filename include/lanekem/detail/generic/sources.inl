@@ -23,7 +23,7 @@ class held_matrix {
 // A server with many keys finds few of them in its cache. The hashes that open an operation give
 // the memory time to answer.
 template <class Public>
-LANEKEM_INLINE LANEKEM_KERNEL void prefetch([[maybe_unused]] const Public& object) {
+LANEKEM_INLINE constexpr void prefetch([[maybe_unused]] const Public& object) {
 #if defined(__GNUC__)
   if (std::is_constant_evaluated() || small_stack) return;
   LANEKEM_PRAGMA(GCC unroll 4)
