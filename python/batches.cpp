@@ -17,7 +17,7 @@
 namespace lanekem::python {
 namespace {
 
-using namespace nb::literals;
+using nb::literals::operator""_a;
 
 // The caller's buffer if one was given, and otherwise bytes. types.txt declares the type variable.
 class result : public nb::object {

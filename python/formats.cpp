@@ -16,7 +16,7 @@
 namespace lanekem::python {
 namespace {
 
-using namespace nb::literals;
+using nb::literals::operator""_a;
 
 using text_or_bytes = std::variant<bytes_like, std::string_view>;
 using algorithm_or_name = std::variant<algorithm_object, std::string_view>;

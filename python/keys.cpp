@@ -8,7 +8,7 @@
 namespace lanekem::python {
 namespace {
 
-using namespace nb::literals;
+using nb::literals::operator""_a;
 
 // ML-KEM's keys have classes of their own.
 template <class Key, const algorithm& Row>

@@ -12,7 +12,7 @@
 namespace lanekem::python {
 namespace {
 
-using namespace nb::literals;
+using nb::literals::operator""_a;
 using self = const algorithm_object&;
 
 // Set at import, and never released.

@@ -19,11 +19,11 @@ namespace lanekem::python {
 
 namespace nb = nanobind;
 
-// An argument with the buffer protocol.
+// An argument with the buffer protocol. types.txt declares its type.
 class bytes_like : public nb::handle {
  public:
   static constexpr auto Name =  // NOLINT(readability-identifier-naming): nanobind's protocol
-      nb::detail::const_name("typing_extensions.Buffer");
+      nb::detail::const_name("_BytesLike");
   static bool check_(nb::handle object) {  // NOLINT(readability-identifier-naming)
     return PyObject_CheckBuffer(object.ptr()) != 0;
   }

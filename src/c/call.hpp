@@ -135,7 +135,7 @@ lanekem_status make_key(Key** key, inputs read, const auto& make) noexcept {
   if (key != nullptr) *key = nullptr;
   return call(read, {}, [&] {
     Key*& result = required(key, "place for the key");
-    result = new Key{make()};
+    result = new Key{make()};  // NOLINT(bugprone-unhandled-exception-at-new): call() catches
   });
 }
 

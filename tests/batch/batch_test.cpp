@@ -200,7 +200,7 @@ TEST(Batch, RefusesBuffersThatDisagreeOrOverlapBeforeWriting) {
 
   EXPECT_THROW(batch.keygen(less(all.eks, 1), all.dks), invalid_argument);
   EXPECT_THROW(batch.keygen(all.eks, less(all.dks, row.private_key_size)), invalid_argument);
-  EXPECT_THROW(batch.keygen_derand(bytes(3 * 64), all.eks, all.dks), invalid_argument);
+  EXPECT_THROW(batch.keygen_derand(bytes(3 * row.seed_size), all.eks, all.dks), invalid_argument);
   EXPECT_THROW((void)batch.encapsulate(less(all.eks, row.public_key_size), all.cts, all.secrets),
                invalid_argument);
   EXPECT_THROW((void)batch.encapsulate(all.eks, all.secrets, all.cts), invalid_argument);

@@ -60,7 +60,7 @@ struct exchange {
 void for_each_algorithm(const std::function<void(const exchange&)>& test) {
   for (const lanekem::algorithm* row : lanekem::algorithms()) {
     SCOPED_TRACE(row->name);
-    test(exchange(row->name.data()));
+    test(exchange(std::string(row->name).c_str()));
   }
 }
 
