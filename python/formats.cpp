@@ -78,10 +78,13 @@ nb::bytes serialize_private_key(const private_key& self, const nb::str& encoding
   const contents given(password);
   key_write_options options{.encoding = encoding_named(encoding), .password = given.text()};
   if (form) options.form = form_named(*form);
-  return to_bytes([&] {
+  const secret_bytes file = [&] {
     const without_gil unlocked(password.has_value());
     return write_private_key(self.key(), options);
-  }());
+  }();
+  const new_bytes copy(file.size());
+  detail::copy_secret(file, copy.writable());
+  return copy.object;
 }
 
 public_key_object load_public_key(const text_or_bytes& data,

@@ -6,7 +6,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <initializer_list>
 #include <stdexcept>
 #include <string>
@@ -84,10 +83,7 @@ struct output {
     if (size < needed) throw_short(name, needed, size);
     return {data, needed};
   }
-  // Not std::ranges::copy, which GCC 12 turns into a loop over the bytes of a span.
-  void assign(byte_view from) const {
-    std::memcpy(first(from.size()).data(), from.data(), from.size());
-  }
+  void assign(byte_view from) const { detail::copy_secret(from, first(from.size())); }
 };
 
 using inputs = std::initializer_list<input>;

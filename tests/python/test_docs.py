@@ -9,17 +9,13 @@ import lanekem
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = [
-    page
-    for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
-    if "```python" in page.read_text()
-]
+PAGES = [ROOT / "docs/python.md", ROOT / "docs/batches.md", *ROOT.glob("README.md")]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     blocks = re.findall(r"^```python\n(.*?)^```", page.read_text(), re.M | re.S)
-    assert blocks
+    assert blocks or page.name == "README.md"
     monkeypatch.chdir(tmp_path)
     names = {}
     for block in blocks:

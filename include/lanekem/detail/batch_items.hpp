@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 
+#include "../secret.hpp"
 #include "compiler.hpp"
 
 namespace lanekem::detail::inline LANEKEM_UNIT {
@@ -103,7 +104,7 @@ struct single_calls {
   static bool encapsulate(in m, const typename Kem::public_key& peer, out ct, out ss) {
     const auto result = peer.encapsulate_derand(m.first<Kem::encapsulation_seed_size>());
     std::memcpy(ct.data(), result.ciphertext.data(), Kem::ciphertext_size);
-    std::memcpy(ss.data(), result.secret.bytes().data(), Kem::shared_secret_size);
+    copy_secret(result.secret.bytes(), ss);
     return true;
   }
 
@@ -114,7 +115,7 @@ struct single_calls {
 
   static bool decapsulate(const typename Kem::private_key& key, in ct, out ss) {
     const auto secret = key.decapsulate(ct.first<Kem::ciphertext_size>());
-    std::memcpy(ss.data(), secret.bytes().data(), Kem::shared_secret_size);
+    copy_secret(secret.bytes(), ss);
     return true;
   }
 };
