@@ -41,7 +41,7 @@ study:
 	bench/study/run $(ARGS)
 
 lint:
-	@tools/need $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@tools/need $(BUILD_PACKAGES) $(TEST_PACKAGES) valgrind
 	tools/lint
 
 check-ct:
@@ -54,7 +54,7 @@ check-cross:
 	tests/cross/check $(ARGS)
 
 configure:
-	@tools/need $(BUILD_PACKAGES) $(TEST_PACKAGES) $(if $(filter-out release,$(PRESET)),$(CLANG_PACKAGES))
+	@tools/need $(BUILD_PACKAGES) $(TEST_PACKAGES) $(if $(filter clang asan tsan,$(PRESET)),$(CLANG_PACKAGES))
 	cmake --preset $(PRESET) --log-level=WARNING
 
 clean:

@@ -145,6 +145,7 @@ std::size_t stack_depth(std::function<void()> work) {
 }
 
 constexpr std::size_t stack_limit = 24 << 10;
+constexpr std::size_t libcrypto_stack = 4 << 10;  // what the 90s versions wipe for it, besides
 
 TEST(stack_depth, sees_a_large_frame) {
   const auto large_frame = [] {
@@ -173,7 +174,7 @@ TEST_P(every_kem, takes_at_most_24_kib_of_stack) {
     ASSERT_TRUE(operation()) << name;  // and the dynamic linker's frames are behind us
     const std::size_t depth = stack_depth(operation);
     RecordProperty(name, static_cast<int>(depth));
-    EXPECT_LE(depth, stack_limit) << name;
+    EXPECT_LE(depth, stack_limit + (reference.nineties ? libcrypto_stack : 0)) << name;
   }
 }
 
