@@ -3,8 +3,8 @@
 
 KEMS ?= ml_kem_512 ml_kem_768 ml_kem_1024 kyber_512 kyber_768 kyber_1024
 INCLUDE ?= ../../include
-OUT ?= ../../build/firmware
-OPTIMISE ?= -O2
+OPTIMISE ?= -Os
+OUT ?= ../../build/firmware$(OPTIMISE)
 
 COMPILE = arm-none-eabi-g++ -mcpu=cortex-m4 -mthumb $(OPTIMISE) -std=c++20 -I $(INCLUDE) \
           -fno-exceptions -fno-rtti -fno-threadsafe-statics -ffunction-sections -fdata-sections \

@@ -56,6 +56,24 @@ volatile systick_registers& systick() { return *reinterpret_cast<systick_registe
   stop(false);
 }
 
+// Calls with the other registers cleared, since callees save some on the stack. The result is the
+// operation's, and above it a checksum of the registers that a callee need not restore.
+constexpr std::size_t words_pushed = 10;
+
+[[gnu::naked]] std::uint64_t call_cleanly(device& /*r0*/, bool (* /*r1*/)(device&)) {
+  asm(R"(
+    push {r3-r11, lr}
+    .irp r, r2, r3, r4, r5, r6, r7, r8, r9, r10, r11, r12
+      mov \r, #0
+    .endr
+    blx r1
+    .irp r, r2, r3, r12
+      add r1, \r, r1, ror #7
+    .endr
+    pop {r3-r11, pc}
+  )");
+}
+
 struct vector_table {
   const void* initial_stack;
   void (*handlers[3])();  // reset, NMI, hard fault
@@ -80,15 +98,19 @@ cost measure(bool (*operation)(device&), device& argument) {
   constexpr std::uint32_t paint = 0xa5c3965a;
   volatile std::uint32_t* top = nullptr;
   asm volatile("mov %0, sp" : "=r"(top));
+  top -= words_pushed;
   volatile std::uint32_t* word = top;
   while (word != stack_limit) *--word = paint;
 
   const std::uint32_t start = systick().current;
-  const bool failed = !operation(argument);
+  const std::uint64_t result = call_cleanly(argument, operation);
   const std::uint32_t ticks = (start - systick().current) & systick_mask;
 
   while (word != top && *word == paint) ++word;
-  return {failed, static_cast<std::uint32_t>(top - word) * 4, ticks * instructions_per_tick};
+  const auto stack_bytes = static_cast<std::uint32_t>(top - word) * 4;
+  auto residue = static_cast<std::uint32_t>(result >> 32);
+  for (; word != top; ++word) residue = residue * 0x01000193 + *word;
+  return {(result & 1) == 0, stack_bytes, ticks * instructions_per_tick, residue};
 }
 
 }  // namespace board

@@ -20,6 +20,7 @@ struct cost {
   bool failed;
   std::uint32_t stack_bytes;
   std::uint32_t instructions;  // To the nearest 40, and only under QEMU's -icount shift=0.
+  std::uint32_t residue;       // A checksum of what the call left in the stack and the registers.
 };
 
 cost measure(bool (*operation)(device&), device& argument);

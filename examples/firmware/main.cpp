@@ -1,7 +1,7 @@
 // One parameter set on a microcontroller: no heap, exceptions, threads or operating system.
 //
 // It runs 100 exchanges, compares a digest of all their outputs with that of the reference
-// implementation, and prints the worst stack and the worst instruction count of each operation.
+// implementation, checks the wiping, and prints each operation's worst stack and instruction count.
 
 #include <algorithm>
 #include <array>
@@ -47,9 +47,13 @@ bool decapsulate(device& own) { return kem::decapsulate(own.dk, own.ct, own.ss);
 namespace {
 
 struct worst_cost : board::cost {
+  bool leaks;  // What a call leaves behind must be the same whatever the keys.
+
   void measure(bool (*operation)(device&), device& own) {
     const board::cost cost = board::measure(operation, own);
     failed |= cost.failed;
+    if (stack_bytes == 0) residue = cost.residue;
+    leaks |= cost.residue != residue;
     stack_bytes = std::max(stack_bytes, cost.stack_bytes);
     instructions = std::max(instructions, cost.instructions);
   }
@@ -60,7 +64,7 @@ struct worst_cost : board::cost {
     board::print(stack_bytes, 7);
     board::print(" bytes of stack");
     board::print(instructions, 10);
-    board::print(" instructions\n");
+    board::print(leaks ? " instructions  LEAVES SECRETS BEHIND\n" : " instructions\n");
   }
 };
 
@@ -98,5 +102,5 @@ bool board::run() {
            known_answers::match(kem::name, outputs);
   print(kem::name, 11);
   print(right ? "  gives the known answers\n" : "  GIVES WRONG ANSWERS\n");
-  return right;
+  return right && !keygens.leaks && !encapsulations.leaks && !decapsulations.leaks;
 }
