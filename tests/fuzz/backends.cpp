@@ -95,7 +95,7 @@ std::vector<std::uint8_t> outputs(unsigned choices, endless_input input) {
   on::pke::decrypt(parts.s, c, secret);
   output(secret);
   output(on::decapsulate(parts, c, secret), secret);
-  on::decapsulate_held(parts, held.a, c, secret);
+  on::decapsulate_held(parts, held, c, secret);
   output(secret);
 
   // A planted fault, which ./run requires the fuzzer to find.
