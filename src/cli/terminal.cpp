@@ -24,7 +24,7 @@ secret_bytes copy_of(std::string_view text) { return {text.begin(), text.end()};
 
 secret_bytes first_line(const std::string& path) {
   const file source = file::for_reading(path);
-  const secret_bytes contents = source.read_up_to(2 * max_password_size);
+  const secret_bytes contents = source.read_up_to(std::size_t{2} * max_password_size);
   const std::string_view text = detail::without_bom(contents);
   const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
   const char* problem = nullptr;

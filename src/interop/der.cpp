@@ -82,7 +82,8 @@ const algorithm* identify(const X509_ALGOR* identifier, foreign_key foreign) {
 
 owned<ASN1_OBJECT, ASN1_OBJECT_free> oid_of(const algorithm& kem) {
   if (kem.oid.empty()) throw_lacks(kem, "PEM or DER form: write its keys as raw bytes or hex");
-  return owned<ASN1_OBJECT, ASN1_OBJECT_free>(check(OBJ_txt2obj(kem.oid.data(), 1), action));
+  return owned<ASN1_OBJECT, ASN1_OBJECT_free>(
+      check(OBJ_txt2obj(std::string(kem.oid).c_str(), 1), action));
 }
 
 // Every value in a private key has a fixed length, below 128 or above 255.

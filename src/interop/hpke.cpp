@@ -44,7 +44,7 @@ constexpr std::array aeads{
 constexpr std::size_t nonce_size = 12;
 
 template <class Rows, class Id>
-const auto& row_of(const Rows& rows, Id id) {
+auto row_of(const Rows& rows, Id id) {
   const auto row = std::ranges::find(rows, id, &Rows::value_type::id);
   if (row == rows.end()) {
     throw error(error_code::unsupported, "unsupported HPKE KDF or cipher identifier " +
@@ -64,9 +64,13 @@ auto id_named(const Rows& rows, const std::string& what, std::string_view name) 
               "unknown " + what + " '" + detail::printable(name) + "': choose from " + known);
 }
 
-const algorithm& expect_hpke(const algorithm& kem) {
+void expect_hpke(const algorithm& kem) {
   if (kem.hpke_kem_id == 0) detail::throw_lacks(kem, "sealed messages: use ML-KEM or X-Wing");
-  return kem;
+}
+
+std::size_t encapsulation_size(const algorithm& kem) {
+  expect_hpke(kem);
+  return kem.ciphertext_size;
 }
 
 void expect_within_limit(const aead_row& cipher, std::uint64_t plaintext_size) {
@@ -145,7 +149,7 @@ class labeled_kdf {
     detail::append(out, data);
   }
 
-  const kdf_row& row_;
+  kdf_row row_;
   OSSL_LIB_CTX* context_;
   std::array<std::uint16_t, 3> suite_;
   owned<EVP_KDF, EVP_KDF_free> hkdf_;
@@ -236,7 +240,7 @@ class cipher_stream {
     }
   }
 
-  const aead_row& row_;
+  aead_row row_;
   cipher_state state_;
   std::uint64_t size_ = 0;
 };
@@ -246,7 +250,7 @@ aead aead_named(std::string_view name) { return id_named(aeads, "cipher", name);
 
 std::uint64_t sealed_size(const algorithm& kem, std::uint64_t plaintext_size, aead cipher) {
   expect_within_limit(row_of(aeads, cipher), plaintext_size);
-  return expect_hpke(kem).ciphertext_size + plaintext_size + tag_size;
+  return encapsulation_size(kem) + plaintext_size + tag_size;
 }
 
 std::uint64_t opened_size(const algorithm& kem, std::uint64_t message_size, aead cipher) {
@@ -261,7 +265,7 @@ std::uint64_t opened_size(const algorithm& kem, std::uint64_t message_size, aead
 }
 
 sealer::sealer(const any_public_key& recipient, const options& with, generator_ref generator)
-    : encapsulation_(expect_hpke(recipient.algorithm()).ciphertext_size) {
+    : encapsulation_(encapsulation_size(recipient.algorithm())) {
   shared_secret shared;
   recipient.encapsulate(encapsulation_, shared.writable_bytes(), generator);
   stream_ = std::make_unique<cipher_stream>(cipher_stream::encrypting, recipient.algorithm(),
@@ -277,7 +281,8 @@ void sealer::update(byte_view plaintext, byte_buffer ciphertext) {
 tag sealer::finish() { return stream_->finish(); }
 
 opener::opener(const any_private_key& key, byte_view encapsulation, const options& with) {
-  const algorithm& kem = expect_hpke(key.algorithm());
+  const algorithm& kem = key.algorithm();
+  expect_hpke(kem);
   shared_secret shared;
   key.decapsulate(encapsulation, shared.writable_bytes());
   stream_ = std::make_unique<cipher_stream>(cipher_stream::decrypting, kem, shared, with);

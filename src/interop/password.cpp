@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <string>
+#include <utility>
 
 #include "der.hpp"
 
@@ -71,11 +72,12 @@ void limit_work(const X509_ALGOR* scheme) {
   }
 }
 
-int password_length(std::string_view password) {
+// Never null, which libcrypto would take for no password rather than an empty one.
+std::pair<const char*, int> for_libcrypto(std::string_view password) {
   if (password.size() > max_password_size) {
     throw error(error_code::too_large, "the password is longer than 64 KiB");
   }
-  return static_cast<int>(password.size());
+  return {password.empty() ? "" : &password.front(), static_cast<int>(password.size())};
 }
 
 }  // namespace
@@ -96,11 +98,11 @@ key_file decrypt_private(byte_view der, const key_read_options& options) {
     throw error(error_code::password_needed, "the key is encrypted, and needs its password");
   }
 
-  const std::string_view password = options.password->empty() ? "" : *options.password;
+  const auto [password, password_size] = for_libcrypto(*options.password);
   const owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> cipher(
       check(EVP_CIPHER_CTX_new(), "decrypt a key"));
-  if (EVP_PBE_CipherInit_ex(scheme->algorithm, password.data(), password_length(password),
-                            scheme->parameter, cipher.get(), 0, options.context, nullptr) <= 0) {
+  if (EVP_PBE_CipherInit_ex(scheme->algorithm, password, password_size, scheme->parameter,
+                            cipher.get(), 0, options.context, nullptr) <= 0) {
     throw_unsupported_scheme();
   }
   const byte_view ciphertext = contents(encrypted);
@@ -125,15 +127,15 @@ key_file decrypt_private(byte_view der, const key_read_options& options) {
 secret_bytes encrypt_private(byte_view der, std::string_view password, OSSL_LIB_CTX* context) {
   constexpr auto action = "encrypt a key";
   if (password.empty()) throw error(error_code::password_needed, "the password is empty");
+  const auto [text, size] = for_libcrypto(password);
   const error_queue_guard guard;
   const auto info = parse_der<PKCS8_PRIV_KEY_INFO>(ASN1_ITEM_rptr(PKCS8_PRIV_KEY_INFO), der);
   const owned<EVP_CIPHER, EVP_CIPHER_free> cipher(
       check(EVP_CIPHER_fetch(context, "AES-256-CBC", nullptr), action));
-  const owned<X509_SIG, X509_SIG_free> encrypted(
-      check(PKCS8_encrypt_ex(NID_hmacWithSHA256, cipher.get(), password.data(),
-                             password_length(password), nullptr, written_salt_size,
-                             written_iterations, check(info.get(), action), context, nullptr),
-            action));
+  const owned<X509_SIG, X509_SIG_free> encrypted(check(
+      PKCS8_encrypt_ex(NID_hmacWithSHA256, cipher.get(), text, size, nullptr, written_salt_size,
+                       written_iterations, check(info.get(), action), context, nullptr),
+      action));
   return to_der(ASN1_ITEM_rptr(X509_SIG), encrypted.get());
 }
 

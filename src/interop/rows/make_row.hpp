@@ -2,8 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <memory>
+#include <new>
 #include <optional>
 #include <span>
 #include <utility>
@@ -15,10 +17,26 @@
 namespace lanekem::detail {
 
 // Lets make_shared() build a function's result in place: keys are too big to copy for nothing.
+// It aligns the result itself, because glibc is slow to give and take back aligned memory.
 template <class T>
-struct built_in_place {
-  explicit built_in_place(const auto& make) : value(make()) {}
-  T value;
+class built_in_place {
+ public:
+  explicit built_in_place(const auto& make) : value_(new(aligned_room()) T(make())) {}
+  built_in_place(const built_in_place&) = delete;
+  built_in_place& operator=(const built_in_place&) = delete;
+  ~built_in_place() { std::destroy_at(value_); }
+
+  [[nodiscard]] const T& value() const { return *value_; }
+
+ private:
+  void* aligned_room() {
+    void* start = room_.data();
+    std::size_t size = room_.size();
+    return std::align(alignof(T), sizeof(T), start, size);
+  }
+
+  std::array<std::byte, sizeof(T) + alignof(T) - 1> room_;
+  T* value_;
 };
 
 template <class Make>
@@ -74,7 +92,7 @@ struct erased {
   }
 
   static auto erase_if_valid(auto owner) {
-    const auto& key = owner->value;
+    const auto& key = owner->value();
     return key ? erase(std::move(owner), *key) : decltype(erase(owner, *key)){};
   }
 
@@ -110,7 +128,7 @@ struct erased {
         return private_key::from_seed(sized<Kem::seed_size>(seed), more...);
       };
       auto owner = build(make, context);
-      const private_key& key = owner->value;
+      const private_key& key = owner->value();
       return erase(std::move(owner), key);
     };
     code.held_bytes = [](const void* key, out dk) { store(as_private(key).bytes(), dk); };
