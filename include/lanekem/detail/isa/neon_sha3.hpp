@@ -20,6 +20,8 @@
 // permutation alone, and spells out its instructions.
 #if defined(__clang__)
 LANEKEM_BEGIN_TARGET("sha3")
+#elif __ARM_ARCH > 8
+LANEKEM_BEGIN_TARGET("+sha3")
 #else
 LANEKEM_BEGIN_TARGET("arch=armv8.2-a+sha3")
 #endif
