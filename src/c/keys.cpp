@@ -75,8 +75,13 @@ lanekem_status lanekem_public_key_encapsulate(const lanekem_public_key* key, uin
   const c::output ct{"ciphertext", ciphertext, ciphertext_size};
   return c::call({}, {ss, ct}, [&] {
     const any_public_key& peer = c::unwrap(key);
-    peer.encapsulate(ct.first(peer.algorithm().ciphertext_size),
-                     ss.first(LANEKEM_SHARED_SECRET_SIZE));
+    // Drawn here, not by peer.encapsulate(): after a system call the CPU mispredicts the return
+    // from every open frame, which shows in a call this short.
+    lanekem::secret<LANEKEM_MAX_SEED_SIZE> storage;
+    const auto m = storage.writable_bytes().first(peer.algorithm().encapsulation_seed_size);
+    c::require_random(lanekem::system_random{}(m));
+    peer.encapsulate_derand(m, ct.first(peer.algorithm().ciphertext_size),
+                            ss.first(LANEKEM_SHARED_SECRET_SIZE));
   });
 }
 
