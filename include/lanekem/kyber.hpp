@@ -13,7 +13,7 @@
 
 namespace lanekem {
 
-namespace detail {
+namespace detail::schemes {
 
 // The initial public draft of FIPS 203.
 struct fips_203_draft : fips_203 {
@@ -67,7 +67,7 @@ struct kyber_round_2 : kyber_round_3 {
   static constexpr uniform_sampler sampler = uniform_sampler::sixteen_bit;
 };
 
-}  // namespace detail
+}  // namespace detail::schemes
 
 using ml_kem_ipd_512 = basic_kem<detail::scheme<detail::fips_203_draft, 2>>;
 using ml_kem_ipd_768 = basic_kem<detail::scheme<detail::fips_203_draft, 3>>;

@@ -17,6 +17,7 @@
 #include <sys/random.h>
 #endif
 #if defined(__unix__) || defined(__APPLE__)
+#include <pthread.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -51,11 +52,19 @@ inline constexpr std::size_t longest_random_request = 256;
 
 #if defined(__linux__)
 inline bool request_random(bytes_out<> bytes) noexcept {
-  for (;;) {
-    const ssize_t written = getrandom(bytes.data(), bytes.size(), 0);
-    // A signal can interrupt the wait for the kernel's first entropy.
-    if (written >= 0 || errno != EINTR) return written == static_cast<ssize_t>(bytes.size());
-  }
+#if defined(__GLIBC__)
+  // It would cancel a thread here by unwinding, which no noexcept caller survives.
+  int cancellation = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+#endif
+  ssize_t written = 0;
+  do {  // A signal can interrupt the wait for the kernel's first entropy.
+    written = getrandom(bytes.data(), bytes.size(), 0);
+  } while (written < 0 && errno == EINTR);
+#if defined(__GLIBC__)
+  pthread_setcancelstate(cancellation, &cancellation);
+#endif
+  return written == static_cast<ssize_t>(bytes.size());
 }
 #elif defined(__unix__) || defined(__APPLE__)
 inline bool request_random(bytes_out<> bytes) noexcept {

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <type_traits>
 
@@ -55,7 +57,8 @@ LANEKEM_PER_UNIT [[nodiscard]] constexpr bool equal_in_constant_time(
 template <std::size_t Size>
 class secret {
  public:
-  // Other types' implicit members, which units share, call these. So they only call the C library.
+  // Other types' implicit members, which units share, call these. So they leave the stores to the C
+  // library: inlined, those could use a wider unit's instructions.
   LANEKEM_PER_UNIT constexpr secret() noexcept { wipe(bytes_); }
 
   LANEKEM_PER_UNIT constexpr explicit secret(std::span<const std::uint8_t, Size> bytes) noexcept {
@@ -95,5 +98,23 @@ class secret {
 };
 
 using shared_secret = secret<32>;
+
+/// A std::optional whose `->` does not compile on a temporary, for the same reason as `bytes()`.
+template <std::size_t Size>
+class optional_secret : public std::optional<secret<Size>> {
+  using base = std::optional<secret<Size>>;
+
+ public:
+  using base::base;
+
+  constexpr secret<Size>* operator->() & noexcept { return &**this; }
+  constexpr const secret<Size>* operator->() const& noexcept { return &**this; }
+  void operator->() const&& = delete;
+
+  template <std::same_as<optional_secret> Other>
+  LANEKEM_PER_UNIT [[nodiscard]] constexpr bool operator==(const Other& other) const noexcept {
+    return static_cast<const base&>(*this) == static_cast<const base&>(other);
+  }
+};
 
 }  // namespace lanekem

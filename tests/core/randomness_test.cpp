@@ -1,5 +1,6 @@
 // Where randomness comes from, and what happens when there is none.
 
+#include <pthread.h>
 #include <sys/random.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -45,6 +46,20 @@ generator reading(in& stream) {
     stream = stream.subspan(buffer.size());
     return true;
   };
+}
+
+TEST(system_random, leaves_a_cancelled_thread_to_end_later) {
+  bool filled = false;
+  const auto draw = [](void* result) -> void* {
+    pthread_cancel(pthread_self());
+    std::array<std::uint8_t, 32> buffer{};
+    *static_cast<bool*>(result) = system_random{}(buffer);
+    return nullptr;
+  };
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, nullptr, draw, &filled), 0);
+  ASSERT_EQ(pthread_join(thread, nullptr), 0);
+  EXPECT_TRUE(filled);
 }
 
 void expect_nothing_is_made(const any_kem& kem, const randomness& failing, in ek) {

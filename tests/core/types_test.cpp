@@ -43,6 +43,21 @@ static_assert(shows_bytes<shared_secret&> && shows_bytes<const shared_secret&>);
 static_assert(!shows_bytes<shared_secret> && !shows_bytes<const shared_secret>);
 static_assert(!std::ranges::range<shared_secret> && !std::is_convertible_v<shared_secret&, in>);
 
+template <class Optional>
+constexpr bool points_to_bytes = requires { std::declval<Optional>()->bytes(); };
+using optional_seed = decltype(std::declval<kem::private_key>().seed());
+using optional_shared = decltype(std::declval<kem::private_key>().decapsulate(bytes()));
+static_assert(points_to_bytes<optional_seed&> && points_to_bytes<const optional_shared&>);
+static_assert(!points_to_bytes<optional_seed> && !points_to_bytes<optional_shared>);
+
+// Argument-dependent lookup on a key must not find the library's internals.
+template <class Key>
+constexpr bool finds_internals = requires(Key key) { hide(key); };
+static_assert(!finds_internals<kem::public_key> && !finds_internals<kyber_768::private_key>);
+
+// Coroutine frames and malloc promise no more.
+static_assert(alignof(ml_kem_1024::private_key) <= alignof(std::max_align_t));
+
 template <class First, class Second>
 constexpr bool encapsulates_into = requires(buffer<kem::public_key_size> ek, First a, Second b) {
   { kem::encapsulate(ek, a, b) } noexcept;
@@ -76,6 +91,37 @@ TEST(secret, starts_as_zeros_and_compares_every_bit) {
     other.writable_bytes()[bit / 8] = static_cast<std::uint8_t>(1 << bit % 8);
     EXPECT_FALSE(other == zeros) << bit;
   }
+}
+
+TEST(optional_secret, compares_like_an_optional) {
+  shared_secret other;
+  other.writable_bytes()[0] = 1;
+  const optional_secret<32> none, zeros = shared_secret(), some = other;
+  EXPECT_TRUE(none == std::nullopt && some != std::nullopt);
+  EXPECT_TRUE(some == other && other == some && zeros != other && none != other);
+  EXPECT_TRUE(some == optional_secret<32>(other) && some != zeros && some != none);
+}
+
+TEST(long_key, a_ciphertext_of_run_time_length_is_checked) {
+  const auto key = kyber_512::private_key::generate();
+  bytes sent(100), received(100);
+  const auto ciphertext = key.public_key().encapsulate_long(sent);
+  bytes ct(ciphertext.begin(), ciphertext.end());
+  EXPECT_TRUE(key.decapsulate_long(ct, received));
+  EXPECT_EQ(received, sent);
+  ct.pop_back();
+  EXPECT_FALSE(key.decapsulate_long(ct, received));
+  EXPECT_TRUE(is_zero(received));
+}
+
+TEST(pending_outputs, are_zeroed_by_an_exception) {
+  bytes first(3, 1), second(2, 2);
+  const auto fail = [&] {
+    const detail::pending_outputs outputs(first, second);
+    throw std::runtime_error("part way");
+  };
+  EXPECT_THROW(fail(), std::runtime_error);
+  EXPECT_TRUE(is_zero(first) && is_zero(second));
 }
 
 TEST(equal_in_constant_time, sees_every_byte_at_every_length) {

@@ -15,6 +15,7 @@
 #include "compiler.hpp"
 #include "keys.hpp"
 #include "operations.hpp"
+#include "refusal.hpp"
 #include "scheme.hpp"
 
 namespace lanekem {
@@ -25,16 +26,9 @@ template <class Scheme, class Generator>
 inline constexpr bool draws_without_throwing =
     Scheme::never_throws && std::is_nothrow_invocable_v<Generator&, bytes_out<>>;
 
-// A refused call leaves its outputs zeroed.
-template <class... Outputs>
-constexpr bool refuse(Outputs... outputs) noexcept {
-  (wipe(outputs), ...);
-  return false;
-}
-
 }  // namespace detail::inline LANEKEM_UNIT
 
-/// The spans of one call must not overlap. Where a function returns false, its outputs are zeroed.
+/// The spans of one call must not overlap. Where a function fails, its outputs are zeroed.
 template <class Scheme>
 struct basic_kem {
   static constexpr std::string_view name = Scheme::name;
@@ -94,8 +88,10 @@ struct basic_kem {
 
   LANEKEM_PER_UNIT static constexpr void keygen_derand(
       seed_in d, seed_in z, public_key_out ek, private_key_out dk) noexcept(Scheme::never_throws) {
+    detail::pending_outputs outputs(ek, dk);
     detail::operations<Scheme>::keygen(d, z, ek,
                                        detail::private_key_parts<Scheme, std::uint8_t>::of(dk));
+    outputs.keep();
   }
 
   /// False if the generator fails, or if ek fails the modulus check.
@@ -138,13 +134,15 @@ struct basic_kem {
   LANEKEM_PER_UNIT static constexpr bool encapsulate_into(seed_in m, public_key_in ek,
                                                           ciphertext_out ct,
                                                           std::span<std::uint8_t> key) {
-    return detail::operations<Scheme>::encapsulate(m, ek, ct, key) || detail::refuse(ct, key);
+    detail::pending_outputs outputs(ct, key);
+    return outputs.keep_if(detail::operations<Scheme>::encapsulate(m, ek, ct, key));
   }
 
   LANEKEM_PER_UNIT static constexpr bool decapsulate_into(private_key_in dk, ciphertext_in ct,
                                                           std::span<std::uint8_t> key) {
     const auto parts = detail::private_key_parts<Scheme>::of(dk);
-    return detail::operations<Scheme>::decapsulate(parts, ct, key) || detail::refuse(key);
+    detail::pending_outputs outputs(key);
+    return outputs.keep_if(detail::operations<Scheme>::decapsulate(parts, ct, key));
   }
 };
 

@@ -10,6 +10,7 @@
 #include "basic_kem.hpp"
 #include "compiler.hpp"
 #include "operations.hpp"
+#include "refusal.hpp"
 
 namespace lanekem {
 
@@ -47,7 +48,9 @@ struct basic_pke {
   LANEKEM_PER_UNIT static constexpr void keygen_derand(
       std::span<const std::uint8_t, seed_size> seed, public_key_out pk,
       private_key_out sk) noexcept(Scheme::never_throws) {
+    detail::pending_outputs outputs(pk, sk);
     detail::operations<Scheme>::pke_keygen(seed, pk, sk);
+    outputs.keep();
   }
 
   /// False, with the ciphertext zeroed, if pk fails the modulus check. The coins must be secret,
@@ -57,7 +60,8 @@ struct basic_pke {
       std::span<const std::uint8_t, message_size> message,
       std::span<const std::uint8_t, coins_size> coins,
       std::span<std::uint8_t, ciphertext_size> ct) noexcept(Scheme::never_throws) {
-    return detail::operations<Scheme>::pke_encrypt(pk, message, coins, ct) || detail::refuse(ct);
+    detail::pending_outputs outputs(ct);
+    return outputs.keep_if(detail::operations<Scheme>::pke_encrypt(pk, message, coins, ct));
   }
 
   LANEKEM_PER_UNIT static constexpr void decrypt(

@@ -26,8 +26,12 @@
 #define LANEKEM_IS_ONE(value) LANEKEM_ONE_AFTER_COMMA(LANEKEM_COMMA_IF_##value)
 #define LANEKEM_IS_SET(macro) LANEKEM_IS_ONE(macro)
 
-#define LANEKEM_JOIN(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q) \
-  unit_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p##q
+#if LANEKEM_SMALL_STACK && !LANEKEM_IS_SET(LANEKEM_SMALL_STACK)
+#error "LANEKEM_SMALL_STACK must be 0 or 1"
+#endif
+
+#define LANEKEM_JOIN(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, r, s) \
+  unit_##a##b##c##d##e##f##g##h##i##j##k##l##m##n##o##p##q##r##s
 #define LANEKEM_EXPAND_AND_JOIN(...) LANEKEM_JOIN(__VA_ARGS__)
 #define LANEKEM_QUOTE(name) #name
 #define LANEKEM_EXPAND_AND_QUOTE(name) LANEKEM_QUOTE(name)
@@ -36,14 +40,15 @@
 // -mavx2, it would crash the plain units on an older CPU, and one built at -O0 would use more stack
 // than the others wipe. So every function has the unit's flags in its name: through this inline
 // namespace or, for members of the types that units pass to each other, through LANEKEM_PER_UNIT.
-#define LANEKEM_UNIT                                                                           \
-  LANEKEM_EXPAND_AND_JOIN(                                                                     \
-      LANEKEM_IS_SET(__OPTIMIZE__), LANEKEM_IS_SET(__OPTIMIZE_SIZE__),                         \
-      LANEKEM_IS_SET(__NO_INLINE__), LANEKEM_IS_SET(__SSSE3__), LANEKEM_IS_SET(__SSE4_1__),    \
-      LANEKEM_IS_SET(__POPCNT__), LANEKEM_IS_SET(__AVX__), LANEKEM_IS_SET(__AVX2__),           \
-      LANEKEM_IS_SET(__BMI__), LANEKEM_IS_SET(__BMI2__), LANEKEM_IS_SET(__AVX512F__),          \
-      LANEKEM_IS_SET(__AVX512VL__), LANEKEM_IS_SET(__AVX512VBMI2__), LANEKEM_IS_SET(__GFNI__), \
-      LANEKEM_IS_SET(__ARM_FEATURE_SHA3), LANEKEM_IS_SET(__ARM_FEATURE_SVE),                   \
+#define LANEKEM_UNIT                                                                             \
+  LANEKEM_EXPAND_AND_JOIN(                                                                       \
+      LANEKEM_IS_SET(__OPTIMIZE__), LANEKEM_IS_SET(__OPTIMIZE_SIZE__),                           \
+      LANEKEM_IS_SET(__NO_INLINE__), LANEKEM_IS_SET(__SSSE3__), LANEKEM_IS_SET(__SSE4_1__),      \
+      LANEKEM_IS_SET(__POPCNT__), LANEKEM_IS_SET(__AVX__), LANEKEM_IS_SET(__AVX2__),             \
+      LANEKEM_IS_SET(__BMI__), LANEKEM_IS_SET(__BMI2__), LANEKEM_IS_SET(__AVX512F__),            \
+      LANEKEM_IS_SET(__AVX512VL__), LANEKEM_IS_SET(__AVX512VBMI__),                              \
+      LANEKEM_IS_SET(__AVX512VNNI__), LANEKEM_IS_SET(__AVX512VBMI2__), LANEKEM_IS_SET(__GFNI__), \
+      LANEKEM_IS_SET(__ARM_FEATURE_SHA3), LANEKEM_IS_SET(__ARM_FEATURE_SVE),                     \
       LANEKEM_IS_SET(LANEKEM_SMALL_STACK))
 #define LANEKEM_PER_UNIT [[gnu::abi_tag(LANEKEM_EXPAND_AND_QUOTE(LANEKEM_UNIT))]]
 

@@ -17,14 +17,6 @@ consteval std::int16_t centred(std::int64_t x) {
   return static_cast<std::int16_t>((x % q + q + q / 2) % q - q / 2);
 }
 
-consteval std::int16_t power(std::int64_t base, std::size_t exponent) {
-  std::int64_t result = 1;
-  for (; exponent != 0; exponent /= 2, base = base * base % q) {
-    if (exponent % 2 == 1) result = result * base % q;
-  }
-  return centred(result);
-}
-
 // round(numerator / q). As q is odd, there are no ties.
 consteval std::int64_t divide_by_q(std::int64_t numerator) {
   return (numerator - centred(numerator)) / q;

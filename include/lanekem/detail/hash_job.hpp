@@ -17,7 +17,7 @@ namespace lanekem::detail::inline LANEKEM_UNIT {
 enum class hash_function : std::uint8_t { h, g, j, kdf, prf, xof };
 
 // function(seed || data || nonce), written to `output` or, for XOF, sampled into `entry`. The job
-// keeps its own progress: its spans shrink as they are consumed. What it points to must stay in
+// keeps its own progress: its pointers move on as it runs. What it points to must stay in
 // place until it is done.
 struct hash_job {
   const std::uint8_t* seed;  // 32 bytes, if has_seed

@@ -12,6 +12,7 @@
 #include "bytes.hpp"
 #include "compiler.hpp"
 #include "operations.hpp"
+#include "refusal.hpp"
 #include "scheme.hpp"
 
 namespace lanekem {
@@ -165,7 +166,7 @@ class basic_private_key {
   }
 
   /// Empty for a key that came from its expanded form.
-  LANEKEM_PER_UNIT [[nodiscard]] constexpr std::optional<secret<64>> seed() const noexcept {
+  LANEKEM_PER_UNIT [[nodiscard]] constexpr optional_secret<64> seed() const noexcept {
     if (!has_seed_) return std::nullopt;
     return seed_;
   }
@@ -192,9 +193,9 @@ class basic_private_key {
 
   /// Empty if the length is wrong.
   template <detail::bytes_of_any_length Bytes>
-  LANEKEM_PER_UNIT [[nodiscard]] constexpr std::optional<shared_secret> decapsulate(
-      const Bytes& c) const noexcept(Scheme::never_throws) {
-    std::optional<shared_secret> result;  // Filled in place: a copy would pass through registers.
+  LANEKEM_PER_UNIT [[nodiscard]] constexpr optional_secret<32> decapsulate(const Bytes& c) const
+      noexcept(Scheme::never_throws) {
+    optional_secret<32> result;  // Filled in place: a copy would pass through registers.
     if (std::size(c) == Scheme::ciphertext_size) {
       decapsulate_into(ciphertext_in(c), result.emplace().writable_bytes());
     }
@@ -207,6 +208,16 @@ class basic_private_key {
     requires Scheme::has_long_keys
   {
     decapsulate_into(c, key);
+  }
+
+  /// False, with `key` zeroed, if the length is wrong.
+  template <detail::bytes_of_any_length Bytes>
+    requires Scheme::has_long_keys
+  LANEKEM_PER_UNIT [[nodiscard]] constexpr bool decapsulate_long(
+      const Bytes& c, std::span<std::uint8_t> key) const noexcept {
+    if (std::size(c) != Scheme::ciphertext_size) return detail::refuse(key);
+    decapsulate_into(ciphertext_in(c), key);
+    return true;
   }
 
   LANEKEM_PER_UNIT constexpr basic_private_key(detail::checked /*proof*/, detail::bytes_in<64> seed)

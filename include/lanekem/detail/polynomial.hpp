@@ -11,7 +11,7 @@
 namespace lanekem::detail {
 
 #if defined(__x86_64__)
-inline constexpr std::size_t vector_alignment = 64;  // For speed only: no load relies on it.
+inline constexpr std::size_t vector_alignment = 64;  // Of our own locals, for speed.
 #else
 inline constexpr std::size_t vector_alignment = alignof(std::uint64_t);
 #endif
@@ -21,8 +21,9 @@ struct alignas(vector_alignment) coefficients {
 };
 
 // An entry of the matrix of FIPS 203: in the NTT domain, with coefficients in [0, q). The sampler
-// writes whole vectors, and so up to one vector of junk past them.
-struct alignas(vector_alignment) matrix_entry {
+// writes whole vectors, and so up to one vector of junk past them. It is not over-aligned, as keys
+// hold it, and coroutine frames and C allocators would not honour that.
+struct matrix_entry {
   static constexpr std::size_t slack = std::max<std::size_t>(vector_alignment / 2, 16);
   std::int16_t values[degree + slack];
 };

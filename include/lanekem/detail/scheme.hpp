@@ -15,6 +15,11 @@
 
 namespace lanekem::detail {
 
+// Schemes are template arguments of the public types, so argument-dependent lookup searches their
+// namespace in users' code. It must hold no function that could take the place of a user's own.
+namespace schemes {}
+using namespace schemes;  // NOLINT(google-build-using-namespace)
+
 struct parameter_set {
   unsigned eta1;
   unsigned eta2;
@@ -26,6 +31,8 @@ enum class uniform_sampler : std::uint8_t { twelve_bit, sixteen_bit };
 
 // Stands for the hash functions of FIPS 203, which every backend computes itself.
 struct keccak_functions;
+
+namespace schemes {
 
 // ML-KEM. Every other version derives from it, and restates what differs.
 struct fips_203 {
@@ -91,6 +98,8 @@ struct scheme : Version {
       std::is_same_v<typename Version::functions, keccak_functions>;
 };
 
+}  // namespace schemes
+
 // A private key in parts: dk = s || ek || h || z.
 template <class Scheme, class Byte = const std::uint8_t>
 struct private_key_parts {
@@ -110,7 +119,7 @@ struct private_key_parts {
 // A public key with what every encapsulation would otherwise compute again.
 template <class Scheme>
 struct expanded_public_key {
-  matrix<Scheme::k> a;
+  alignas(std::max_align_t) matrix<Scheme::k> a;
   std::array<std::uint8_t, Scheme::public_key_size> ek;
   std::array<std::uint8_t, 32> h;
 };

@@ -95,9 +95,12 @@ class aes_and_sha2 {
     check(EVP_DigestFinal_ex(context.get(), job.output, nullptr), "compute SHA-2");
   }
 
+  error_queue_guard guard_;
   key_stream matrix_;
   key_stream noise_;
 };
+
+namespace schemes {
 
 template <class Round>
 struct nineties : Round {
@@ -116,6 +119,7 @@ struct kyber_90s_round_2 : nineties<kyber_round_2> {
                                                          "Kyber1024-90s-r2"};
 };
 
+}  // namespace schemes
 }  // namespace detail
 
 using kyber_90s_512 = basic_kyber<detail::scheme<detail::kyber_90s_round_3, 2>>;

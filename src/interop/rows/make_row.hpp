@@ -17,26 +17,15 @@
 namespace lanekem::detail {
 
 // Lets make_shared() build a function's result in place: keys are too big to copy for nothing.
-// It aligns the result itself, because glibc is slow to give and take back aligned memory.
 template <class T>
 class built_in_place {
  public:
-  explicit built_in_place(const auto& make) : value_(new(aligned_room()) T(make())) {}
-  built_in_place(const built_in_place&) = delete;
-  built_in_place& operator=(const built_in_place&) = delete;
-  ~built_in_place() { std::destroy_at(value_); }
+  explicit built_in_place(const auto& make) : value_(make()) {}
 
-  [[nodiscard]] const T& value() const { return *value_; }
+  [[nodiscard]] const T& value() const { return value_; }
 
  private:
-  void* aligned_room() {
-    void* start = room_.data();
-    std::size_t size = room_.size();
-    return std::align(alignof(T), sizeof(T), start, size);
-  }
-
-  std::array<std::byte, sizeof(T) + alignof(T) - 1> room_;
-  T* value_;
+  T value_;
 };
 
 template <class Make>

@@ -1,6 +1,19 @@
 // What the public interfaces call through ../operations.hpp: the algorithms with their input checks
 // and a source for the matrix.
 
+// A server with many keys finds few of them in its cache. The hashes that open an operation give
+// the memory time to answer.
+template <class Public>
+LANEKEM_INLINE constexpr void prefetch([[maybe_unused]] const Public& object) {
+#if defined(__GNUC__)
+  if (std::is_constant_evaluated() || small_stack) return;
+  LANEKEM_PRAGMA(GCC unroll 4)
+  for (std::size_t offset = 0; offset < sizeof object; offset += 64) {
+    __builtin_prefetch(reinterpret_cast<const char*>(&object) + offset);
+  }
+#endif
+}
+
 template <class Scheme>
 struct entry_points {
   static constexpr std::size_t k = Scheme::k;
@@ -124,7 +137,7 @@ struct entry_points {
                                                          bytes_out<Scheme::vector_size> dk) {
     hashes_for<Scheme> hashes;
     matrix_used_once<Scheme> a(hashes);
-    pke::keygen(hashes, a, d, ek, dk, {});
+    pke::keygen(hashes, a, d, ek, dk, [](std::size_t /*rows*/) {});
   }
 
   LANEKEM_NOINLINE static LANEKEM_KERNEL bool pke_encrypt(ek_in ek, bytes_in<32> m, bytes_in<32> r,

@@ -6,13 +6,18 @@ struct kem {
   using pke = k_pke<Scheme>;
   using digest = std::array<std::uint8_t, 32>;
 
-  // Algorithm 16, but for z, which it does not compute.
+  // Algorithm 16. The caller appends z.
   template <class Matrix>
   static LANEKEM_KERNEL void keygen(hashes_for<Scheme>& hashes, Matrix& a, bytes_in<32> d,
                                     bytes_out<Scheme::vector_size> s,
                                     bytes_out<Scheme::public_key_size> ek, bytes_out<32> h) {
     hash_job hash_of_ek = hash_h(ek, h);
-    pke::keygen(hashes, a, d, ek, s, {&hash_of_ek, 1});
+    // H(ek) starts on the first rows while the others are sampled.
+    pke::keygen(hashes, a, d, ek, s, [&](std::size_t rows) {
+      hash_of_ek.unwritten =
+          static_cast<std::uint16_t>(rows < Scheme::k ? ek.size() - 384 * rows : 0);
+      if (rows == 1) hashes.start_first(hash_of_ek);
+    });
     hashes.finish(hash_of_ek);
   }
 

@@ -33,6 +33,7 @@ class lane_schedule {
   LANEKEM_NOINLINE LANEKEM_KERNEL void advance() {
     if (parked_ != nullptr && !lacks_input(*parked_) && busy_ != all_lanes) seat_parked_job();
     const unsigned seated = seat_waiting_jobs();
+    // A lone job is the one that the operation waits for, so all its input is written.
     if (lone_job_is_faster_in_scalar && (busy_ & (busy_ - 1)) == 0) {
       const auto lane = static_cast<std::size_t>(std::countr_zero(std::exchange(busy_, 0U)));
       if (seated != 0) return run_alone<Sampler>(*running_[lane]);

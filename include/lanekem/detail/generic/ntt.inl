@@ -44,8 +44,17 @@ LANEKEM_INLINE LANEKEM_KERNEL void inverse_butterfly(vec& a, vec& b, const facto
   a = reduces_sums(layer) ? reduce(sum) : sum;
 }
 
-// Where vectors have two segments, the first short layer trades whole segments.
-inline constexpr bool has_two_segments = segment_width < width;
+// The trade before a short layer, and its reverse. Where vectors have two segments, the first such
+// layer trades whole segments.
+LANEKEM_INLINE LANEKEM_KERNEL void regroup(vec& a, vec& b, std::size_t layer) {
+  if (segment_width < width && layer == 0) return trade_segments(a, b);
+  zip(a, b);
+}
+
+LANEKEM_INLINE LANEKEM_KERNEL void ungroup(vec& a, vec& b, std::size_t layer) {
+  if (segment_width < width && layer == 0) return trade_segments(a, b);
+  unzip(a, b);
+}
 
 // Algorithm 9, for coefficients of magnitude at most q.
 LANEKEM_NOINLINE LANEKEM_KERNEL ntt_poly ntt(poly f) {
@@ -88,7 +97,7 @@ LANEKEM_NOINLINE LANEKEM_KERNEL ntt_poly ntt(poly f) {
     for (std::size_t layer = 0; layer < zetas.short_rows.size(); ++layer) {
       LANEKEM_UNROLL
       for (std::size_t i = 0; i < block_vectors; i += 2) {
-        has_two_segments&& layer == 0 ? trade_segments(v[i], v[i + 1]) : zip(v[i], v[i + 1]);
+        regroup(v[i], v[i + 1], layer);
         butterfly(v[i], v[i + 1], zetas.short_rows[layer][(block * block_vectors + i) / 2]);
       }
     }
@@ -126,7 +135,7 @@ LANEKEM_NOINLINE LANEKEM_KERNEL poly inverse_ntt(ntt_poly f) {
       for (std::size_t i = 0; i < block_vectors; i += 2) {
         inverse_butterfly(v[i], v[i + 1], zetas.short_rows[layer][(block * block_vectors + i) / 2],
                           outer_layers + block_layers + layer);
-        has_two_segments&& layer == 0 ? trade_segments(v[i], v[i + 1]) : unzip(v[i], v[i + 1]);
+        ungroup(v[i], v[i + 1], layer);
       }
     }
 

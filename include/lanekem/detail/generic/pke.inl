@@ -21,13 +21,13 @@ struct k_pke {
     return is_reduced(ek.template first<Scheme::vector_size>());
   }
 
-  // Algorithm 13. `hash_of_ek`, if any, is started on the first rows while the others are sampled.
-  template <class Matrix>
+  // Algorithm 13. It tells `on_rows_written` how many rows of t are in ek so far.
+  template <class Matrix, class Progress>
   LANEKEM_NOINLINE static LANEKEM_KERNEL void keygen(hashes_for<Scheme>& hashes, Matrix& a,
                                                      bytes_in<32> d,
                                                      bytes_out<Scheme::public_key_size> ek,
                                                      bytes_out<Scheme::vector_size> dk,
-                                                     std::span<hash_job> hash_of_ek) {
+                                                     Progress on_rows_written) {
     std::array<std::uint8_t, 64> seeds;
     compute(hashes, hash_g(d, {}, seeds, Scheme::seed_binds_rank ? nonce{k, 1} : nonce{}));
     const auto rho = std::span(seeds).template first<32>();
@@ -50,12 +50,8 @@ struct k_pke {
       const ntt_poly t_hat = ntt(noise.sample(k + i, scratch));
       a.add_row_times(i, s, t_hat);
       encode(t_hat, &ek[384 * i]);
-      declassify(ek.subspan(384 * i, 384));  // So is t.
-
-      for (hash_job& job : hash_of_ek) {
-        job.unwritten = static_cast<std::uint16_t>(i + 1 < k ? ek.size() - 384 * (i + 1) : 0);
-        if (i == 0) hashes.start_first(job);
-      }
+      declassify(ek.subspan(384 * i, 384));  // t is part of the public key.
+      on_rows_written(i + 1);
     }
   }
 

@@ -20,19 +20,6 @@ class held_matrix {
   const matrix<K>& entries_;
 };
 
-// A server with many keys finds few of them in its cache. The hashes that open an operation give
-// the memory time to answer.
-template <class Public>
-LANEKEM_INLINE constexpr void prefetch([[maybe_unused]] const Public& object) {
-#if defined(__GNUC__)
-  if (std::is_constant_evaluated() || small_stack) return;
-  LANEKEM_PRAGMA(GCC unroll 4)
-  for (std::size_t offset = 0; offset < sizeof object; offset += 64) {
-    __builtin_prefetch(reinterpret_cast<const char*>(&object) + offset);
-  }
-#endif
-}
-
 // A matrix on its way out of XOF. It waits for an entry only when the entry is needed.
 template <class Scheme>
 class sampled_matrix {
@@ -79,7 +66,7 @@ class transient_matrix : public sampled_matrix<Scheme> {
       : sampled_matrix<Scheme>(hashes, entries_) {}
 
  private:
-  matrix<Scheme::k> entries_;
+  alignas(vector_alignment) matrix<Scheme::k> entries_;
 };
 
 // Polynomial n is SamplePolyCBD(PRF(seed, n)): `Secrets` of them with eta1, then `Errors` with

@@ -176,7 +176,7 @@ class hybrid_private_key {
   }
 
   [[nodiscard]] const hybrid_public_key<Hybrid>& public_key() const noexcept { return public_key_; }
-  [[nodiscard]] std::optional<secret<Hybrid::seed_size>> seed() const { return seed_; }
+  [[nodiscard]] optional_secret<Hybrid::seed_size> seed() const { return seed_; }
 
   [[nodiscard]] secret<Hybrid::private_key_size> bytes() const {
     if constexpr (Hybrid::has_one_seed) {
@@ -198,7 +198,7 @@ class hybrid_private_key {
 
   // Empty for a wrong length or a refused curve point.
   template <detail::bytes_of_any_length Bytes>
-  [[nodiscard]] std::optional<secret_type> decapsulate(const Bytes& ct) const {
+  [[nodiscard]] optional_secret<secret_type::size()> decapsulate(const Bytes& ct) const {
     constexpr std::size_t size = Hybrid::ciphertext_size;
     if (std::size(ct) != size) return {};
     return try_decapsulate(detail::bytes_in<size>(std::data(ct), size));
@@ -208,14 +208,15 @@ class hybrid_private_key {
   friend Hybrid;
 
   hybrid_private_key(const kem_key& key, curve::key_pair pair,
-                     std::optional<secret<Hybrid::seed_size>> seed, OSSL_LIB_CTX* context)
+                     optional_secret<Hybrid::seed_size> seed, OSSL_LIB_CTX* context)
       : kem_key_(key),
         public_key_(typename hybrid_public_key<Hybrid>::checked{}, key.public_key(), pair.point,
                     nullptr, context),
         curve_key_(std::move(pair)),
         seed_(std::move(seed)) {}
 
-  std::optional<secret_type> try_decapsulate(detail::bytes_in<Hybrid::ciphertext_size> ct) const {
+  optional_secret<secret_type::size()> try_decapsulate(
+      detail::bytes_in<Hybrid::ciphertext_size> ct) const {
     using parts = Hybrid::ciphertext_parts;
     OSSL_LIB_CTX* context = public_key_.context_;
     const auto peer = Hybrid::accept_point(parts::curve(ct), context);
@@ -228,7 +229,7 @@ class hybrid_private_key {
   kem_key kem_key_;
   hybrid_public_key<Hybrid> public_key_;
   curve::key_pair curve_key_;
-  std::optional<secret<Hybrid::seed_size>> seed_;
+  optional_secret<Hybrid::seed_size> seed_;
 };
 
 }  // namespace lanekem

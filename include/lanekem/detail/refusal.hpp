@@ -1,0 +1,37 @@
+// A call that fails, in whatever way, leaves its outputs zeroed.
+#pragma once
+
+#include "../secret.hpp"
+#include "bytes.hpp"
+#include "compiler.hpp"
+
+namespace lanekem::detail::inline LANEKEM_UNIT {
+
+constexpr bool refuse(bytes_out<> first, bytes_out<> second = {}) noexcept {
+  wipe(first);
+  wipe(second);
+  return false;
+}
+
+// For work that may write part of its outputs, and then fail or throw.
+class pending_outputs {
+ public:
+  constexpr explicit pending_outputs(bytes_out<> first, bytes_out<> second = {}) noexcept
+      : first_(first), second_(second) {}
+  pending_outputs(const pending_outputs&) = delete;
+  pending_outputs& operator=(const pending_outputs&) = delete;
+
+  constexpr ~pending_outputs() {
+    if (!kept_) refuse(first_, second_);
+  }
+
+  constexpr bool keep_if(bool succeeded) noexcept { return kept_ = succeeded; }
+  constexpr void keep() noexcept { kept_ = true; }
+
+ private:
+  bytes_out<> first_;
+  bytes_out<> second_;
+  bool kept_ = false;
+};
+
+}  // namespace lanekem::detail::inline LANEKEM_UNIT
