@@ -14,6 +14,13 @@ target_compile_options(lanekem_warnings INTERFACE
                        "$<BUILD_INTERFACE:-Wall;-Wextra;-Wpedantic;-Wconversion>")
 set_target_properties(lanekem_warnings PROPERTIES EXPORT_NAME warnings)
 
+# Only on the compilers that CI runs: another's new warning should not stop anyone's tests.
+option(LANEKEM_STRICT "Make warnings errors on GCC 12 and Clang 19" OFF)
+if(LANEKEM_STRICT AND
+   "${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^(GNU 12|Clang 19)\\.")
+  set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
+endif()
+
 set(LANEKEM_SANITIZE "" CACHE STRING "The argument of -fsanitize=, such as address,undefined")
 if(LANEKEM_SANITIZE)
   add_compile_options(-fsanitize=${LANEKEM_SANITIZE} -fno-sanitize-recover=all
