@@ -2,6 +2,7 @@
 
 #include <openssl/evp.h>
 
+#include <algorithm>
 #include <array>
 #include <iomanip>
 #include <iostream>
@@ -36,21 +37,27 @@ std::optional<std::string_view> as_text(const std::optional<secret_bytes>& passw
   return password ? std::optional(detail::as_text(*password)) : std::nullopt;
 }
 
+// The second reader would find nothing left, and might seal that.
 void expect_standard_input_once(const arguments& given) {
-  const int readers =
-      int{given.key == "-"} + int{given.input == "-"} + int{given.password.file == "-"};
-  if (readers > 1) throw std::runtime_error("only one input can be '-', standard input");
-}
-
-// Even --force must not let a slip of the hand destroy the key or its password.
-void expect_key_survives(const arguments& given, const std::string& path) {
-  if (same_file(path, given.key) || same_file(path, given.password.file.value_or("-"))) {
-    throw std::runtime_error(path + " is the key or its password, and cannot also be the output");
+  const location stream = location::of_input("-");
+  const auto drains_it = [&](const std::string& path) {
+    return path == "-" || (stream.is_pipe() && location::of_input(path) == stream);
+  };
+  const std::array inputs{given.key, given.input, given.password.file.value_or("")};
+  if (std::ranges::count_if(inputs, drains_it) > 1) {
+    throw std::runtime_error("only one input can be '-', standard input");
   }
 }
 
+// Even --force must not let a slip of the hand destroy the key or its password.
 output make_output(const arguments& given, const std::string& path, audience readers) {
-  expect_key_survives(given, path);
+  const location target = location::of_output(path);
+  if (target.is_regular_file() &&
+      (target == location::of_input(given.key) ||
+       target == location::of_input(given.password.file.value_or("")))) {
+    throw std::runtime_error((path == "-" ? "standard output" : path) +
+                             " is the key or its password, and cannot also be the output");
+  }
   return {path, readers, given.force};
 }
 
@@ -113,7 +120,7 @@ secret_bytes read_ciphertext(const file& source) {
     throw error(error_code::too_large, "not a ciphertext: the file is larger than 1 MiB");
   }
   detail::refuse_utf16(contents);
-  if (!detail::is_plain_text(contents)) return contents;
+  if (!detail::is_text(contents)) return contents;
   return detail::from_hex(detail::without_bom(contents), "not a ciphertext: it is text, but ");
 }
 
@@ -161,8 +168,8 @@ void run_pubkey(const arguments& given) {
 }
 
 void run_encaps(const arguments& given) {
-  const std::string secret_path = given.secret.value_or("-");
-  if (given.output == secret_path || same_file(given.output, secret_path)) {
+  const location target = location::of_output(given.output);
+  if (target == location::of_output(given.secret.value_or("-")) && !target.is_device()) {
     throw std::runtime_error(
         "the ciphertext and the secret would go to the same place: separate them with -o and "
         "--secret");
@@ -175,9 +182,11 @@ void run_encaps(const arguments& given) {
   std::vector<std::uint8_t> ciphertext(key.algorithm().ciphertext_size);
   shared_secret shared;
   key.encapsulate(ciphertext, shared.writable_bytes());
-  // The ciphertext is sent on, so it appears only if its secret was kept.
-  ciphertext_sink.write(ciphertext);
+  // The ciphertext is sent on, so it appears only if its secret was kept. A file is filled first,
+  // as that shows nothing and finds a full disk.
+  if (!ciphertext_sink.is_stream()) ciphertext_sink.write(ciphertext);
   secret_sink.deliver(shared);
+  if (ciphertext_sink.is_stream()) ciphertext_sink.write(ciphertext);
   ciphertext_sink.commit();
 }
 

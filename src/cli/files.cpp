@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
-#include <filesystem>
 #include <system_error>
 #include <utility>
 
@@ -106,14 +105,21 @@ void occupy_standard_streams() {
   }
 }
 
-bool same_file(const std::string& first, const std::string& second) {
-  namespace fs = std::filesystem;
-  if (first == "-" || second == "-") return false;
-  std::error_code missing;
-  const auto resolved = [&](const std::string& path) {
-    return fs::weakly_canonical(fs::absolute(path, missing), missing);
-  };
-  return !resolved(first).empty() && resolved(first) == resolved(second);
+location location::of_input(const std::string& path) { return {path, STDIN_FILENO}; }
+location location::of_output(const std::string& path) { return {path, STDOUT_FILENO}; }
+
+location::location(const std::string& path, int standard_stream) {
+  struct stat about{};
+  if ((path == "-" ? fstat(standard_stream, &about) : stat(path.c_str(), &about)) == 0) {
+    device_ = about.st_dev;
+    inode_ = about.st_ino;
+    mode_ = about.st_mode;
+    owner_ = about.st_uid;
+    return;
+  }
+  std::error_code failed;  // opening the file will report it
+  to_be_made_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path, failed), failed);
+  if (failed) to_be_made_ = path;
 }
 
 }  // namespace lanekem::cli

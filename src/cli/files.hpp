@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -51,7 +52,26 @@ class file {
 // secret. Using a closed stream still fails afterwards.
 void occupy_standard_streams();
 
-// Whether two paths lead to one file, or would once it is made. "-" equals nothing.
-bool same_file(const std::string& first, const std::string& second);
+// What a file name leads to, however it is spelled: "-", /dev/stdout and a link can all be equal.
+class location {
+ public:
+  static location of_input(const std::string& path);
+  static location of_output(const std::string& path);
+
+  [[nodiscard]] bool is_regular_file() const { return S_ISREG(mode_); }
+  [[nodiscard]] bool is_pipe() const { return S_ISFIFO(mode_); }
+  [[nodiscard]] bool is_device() const { return S_ISCHR(mode_); }
+  [[nodiscard]] uid_t owner() const { return owner_; }
+  bool operator==(const location&) const = default;
+
+ private:
+  location(const std::string& path, int standard_stream);
+
+  dev_t device_ = 0;
+  ino_t inode_ = 0;
+  mode_t mode_ = 0;
+  uid_t owner_ = 0;
+  std::filesystem::path to_be_made_;
+};
 
 }  // namespace lanekem::cli

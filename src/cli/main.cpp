@@ -1,5 +1,7 @@
 // The lanekem command: its options and its help. See docs/cli.md.
 
+#include <sys/resource.h>
+
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
@@ -7,7 +9,10 @@
 #include <exception>
 #include <iostream>
 #include <map>
+#include <ranges>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "commands.hpp"
 #include "files.hpp"
@@ -201,7 +206,32 @@ int fail(std::string message, int status) {
   return status;
 }
 
-int run(int argc, char** argv) {
+// The command line as CLI11 takes it, last word first. CLI11 would give "--info=" the next word for
+// its value, so that an empty shell variable would seal a message that does not open.
+std::vector<std::string> words_to_parse(std::span<char*> line) {
+  std::vector<std::string> words;
+  bool in_options = true;
+  for (const std::string word : line | std::views::drop(1)) {
+    if (word == "--") in_options = false;
+    if (in_options && word.starts_with("--") && word.find('=') == word.size() - 1) {
+      words.insert(words.end(), {word.substr(0, word.size() - 1), ""});
+    } else {
+      words.push_back(word);
+    }
+  }
+  std::ranges::reverse(words);
+  return words;
+}
+
+// CLI11's own message repeats every such word, and so the password in "--password WORD".
+std::string first_unexpected(const CLI::App& app) {
+  for (const std::string& word : app.remaining(true)) {
+    if (word != "--") return word.substr(0, word.find('='));
+  }
+  return "--";
+}
+
+int run(std::span<char*> line) {
   CLI::App app("Post-quantum keys and encryption with ML-KEM (FIPS 203), X-Wing and Kyber.",
                "lanekem");
   app.set_version_flag("--version", "lanekem " LANEKEM_VERSION_TEXT);
@@ -216,9 +246,11 @@ int run(int argc, char** argv) {
   arguments given;
   add_commands(app, given);
   try {
-    app.parse(argc, argv);
+    app.parse(words_to_parse(line));
   } catch (const CLI::Success& request) {
     return app.exit(request);
+  } catch (const CLI::ExtrasError&) {
+    return fail("not expected: " + first_unexpected(app) + " (see --help)", usage_status);
   } catch (const CLI::ParseError& problem) {
     return fail(std::string(problem.what()) + " (see --help)", usage_status);
   } catch (const std::exception& problem) {
@@ -234,6 +266,8 @@ int run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit is then reported like a full disk
+  const rlimit none{};
+  setrlimit(RLIMIT_CORE, &none);  // a core file would hold the key
   lanekem::cli::occupy_standard_streams();
-  return lanekem::cli::run(argc, argv);
+  return lanekem::cli::run({argv, static_cast<std::size_t>(argc)});
 }

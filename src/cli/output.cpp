@@ -10,6 +10,7 @@
 #include <cstdio>
 #include <random>
 #include <stdexcept>
+#include <system_error>
 
 namespace lanekem::cli {
 namespace {
@@ -51,10 +52,17 @@ void remove_on_signal(const char* name) {
   throw std::runtime_error(name + " already exists: use --force to replace it");
 }
 
+// /dev/stdout and its like. Where the shell has opened a file, we must not replace that.
+bool is_standard_output(const std::string& path) {
+  std::error_code absent;
+  return path == "-" ||
+         (fs::is_symlink(path, absent) && location::of_output(path) == location::of_output("-"));
+}
+
 }  // namespace
 
 output::output(const std::string& path, audience readers, bool force) {
-  if (path == "-") {
+  if (is_standard_output(path)) {
     file_ = file(dup(STDOUT_FILENO), "standard output", "write");
     // A file that the shell has just made for "> key.pem".
     const struct stat about = file_.status();
@@ -64,12 +72,20 @@ output::output(const std::string& path, audience readers, bool force) {
     return;
   }
 
-  std::error_code absent;
-  const fs::file_status target = fs::status(path, absent);
-  if (fs::is_fifo(target) || fs::is_character_file(target)) {
+  if (const location stream = location::of_output(path); stream.is_pipe() || stream.is_device()) {
+    // In a directory such as /tmp, anyone can have made a pipe of this name.
+    if (stream.is_pipe() && stream.owner() != geteuid() && readers == audience::owner && !force) {
+      throw std::runtime_error(path +
+                               " is another user's pipe: use --force to write a secret to it");
+    }
     file_ = file(open(path.c_str(), O_WRONLY), path, "write");
     return;
   }
+
+  std::error_code absent;
+  const fs::file_status target = fs::status(path, absent);
+  // A name that is too long, say, would otherwise fail only after the work.
+  if (!fs::status_known(target)) throw std::system_error(absent, "cannot create " + path);
   if (fs::path(path).filename().empty() || (fs::exists(target) && !fs::is_regular_file(target))) {
     throw std::runtime_error("cannot write '" + path + "': it is not the name of a regular file");
   }
@@ -101,7 +117,7 @@ output::~output() {
 
 void output::expect_binary() const {
   if (isatty(file_.descriptor()) != 0) {
-    throw std::runtime_error("binary data would garble the terminal: name a file with -o");
+    throw std::runtime_error("binary data would garble the terminal: send it to a file or a pipe");
   }
 }
 

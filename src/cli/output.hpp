@@ -18,6 +18,7 @@ class output {
   output& operator=(const output&) = delete;
   ~output();
 
+  [[nodiscard]] bool is_stream() const { return kind_ == kind::stream; }
   // Whether what is written stays out of everyone's sight until commit().
   [[nodiscard]] bool is_hidden() const { return kind_ == kind::unnamed; }
   // Throws if this is a terminal.

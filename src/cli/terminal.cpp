@@ -73,8 +73,9 @@ std::optional<secret_bytes> get_password(const password_source& source, password
   if (source.variable) {
     const char* value = std::getenv(source.variable->c_str());
     // Its name is not repeated, in case the password itself was given by mistake.
-    if (value == nullptr)
+    if (value == nullptr) {
       throw std::runtime_error("the variable named by --password-env is not set");
+    }
     return copy_of(value);
   }
   if (source.ask) return prompt(use);

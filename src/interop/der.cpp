@@ -201,12 +201,13 @@ std::optional<key_file> decode_private(byte_view der, OSSL_LIB_CTX* context, for
   return file;
 }
 
-std::optional<key_file> decode_certificate(byte_view der, OSSL_LIB_CTX* context) {
+std::optional<key_file> decode_certificate(byte_view der, OSSL_LIB_CTX* context,
+                                           foreign_key foreign) {
   const auto certificate = parse_der<X509>(ASN1_ITEM_rptr(X509), der, context);
   if (!certificate) return {};
   auto file =
       decode_public(to_der(ASN1_ITEM_rptr(X509_PUBKEY), X509_get_X509_PUBKEY(certificate.get())),
-                    context, foreign_key::report);
+                    context, foreign);
   if (file) file->certificate = true;
   return file;
 }

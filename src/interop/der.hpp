@@ -39,7 +39,8 @@ enum class foreign_key { ignore, report };
 
 std::optional<key_file> decode_public(byte_view der, OSSL_LIB_CTX* context, foreign_key foreign);
 std::optional<key_file> decode_private(byte_view der, OSSL_LIB_CTX* context, foreign_key foreign);
-std::optional<key_file> decode_certificate(byte_view der, OSSL_LIB_CTX* context);
+std::optional<key_file> decode_certificate(byte_view der, OSSL_LIB_CTX* context,
+                                           foreign_key foreign);
 
 secret_bytes encode_public(const any_public_key& key);
 secret_bytes encode_private(const any_private_key& key, private_key_form form);

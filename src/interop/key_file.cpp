@@ -23,44 +23,22 @@ enum class wanted { any, public_key, private_key };
                                          : "this is a public key, where a private key is needed");
 }
 
+std::optional<key_file> read_unencrypted(byte_view der, OSSL_LIB_CTX* context,
+                                         foreign_key foreign) {
+  if (auto file = detail::decode_private(der, context, foreign)) return file;
+  if (auto file = detail::decode_public(der, context, foreign)) return file;
+  return detail::decode_certificate(der, context, foreign);
+}
+
 std::optional<key_file> read_der(byte_view der, const key_read_options& options, wanted kind) {
-  if (detail::is_encrypted(der)) {
-    if (kind == wanted::public_key) throw_wrong_kind(kind);  // before asking for a password
-    return detail::decrypt_private(der, options);
-  }
-  if (auto file = detail::decode_private(der, options.context, foreign_key::report)) return file;
-  if (auto file = detail::decode_public(der, options.context, foreign_key::report)) return file;
-  return detail::decode_certificate(der, options.context);
+  if (!detail::is_encrypted(der))
+    return read_unencrypted(der, options.context, foreign_key::report);
+  if (kind == wanted::public_key) throw_wrong_kind(kind);  // before asking for a password
+  return detail::decrypt_private(der, options);
 }
 
-// A file may hold a key beside its certificate, or a chain, whose first certificate is the owner's.
-const pem_block& choose_block(const std::vector<pem_block>& blocks, wanted kind) {
-  std::vector<const pem_block*> private_keys;
-  std::vector<const pem_block*> public_keys;
-  bool in_chain = false;
-  for (const pem_block& block : blocks) {
-    if (block.label.ends_with("PRIVATE KEY")) private_keys.push_back(&block);
-    if (block.label.ends_with("PUBLIC KEY")) public_keys.push_back(&block);
-    if (block.label == "CERTIFICATE" && !std::exchange(in_chain, true))
-      public_keys.push_back(&block);
-  }
-  const bool take_public =
-      private_keys.empty() || (kind == wanted::public_key && !public_keys.empty());
-  const auto& keys = take_public ? public_keys : private_keys;
-  if (keys.empty()) return blocks.front();
-  if (std::ranges::any_of(keys, [&](const pem_block* key) { return key->der != keys[0]->der; })) {
-    throw error(error_code::malformed_file, "the file holds " + std::to_string(keys.size()) +
-                                                (take_public ? " public" : " private") +
-                                                " keys: keep only the one to use");
-  }
-  return *keys.front();
-}
-
-key_file read_pem(byte_view file, const key_read_options& options, wanted kind) {
-  const std::vector<pem_block> blocks = detail::read_pem(file);
-  const pem_block& block = choose_block(blocks, kind);
-  auto key = read_der(block.der, options, kind);
-  if (key) {
+key_file read_block(const pem_block& block, const key_read_options& options, wanted kind) {
+  if (auto key = read_der(block.der, options, kind)) {
     key->encoding = key_encoding::pem;
     return *key;
   }
@@ -72,6 +50,48 @@ key_file read_pem(byte_view file, const key_read_options& options, wanted kind) 
   throw error(error_code::wrong_key_kind, "the PEM block is labelled '" +
                                               detail::printable(block.label) +
                                               "', and is not an ML-KEM or X-Wing key");
+}
+
+bool is_private(const pem_block& block) { return block.label.ends_with("PRIVATE KEY"); }
+
+// Of a chain, only the first certificate is the owner's.
+std::vector<pem_block> key_blocks(const std::vector<pem_block>& blocks) {
+  std::vector<pem_block> keys;
+  bool in_chain = false;
+  for (const pem_block& block : blocks) {
+    if (is_private(block) || block.label.ends_with("PUBLIC KEY") ||
+        (block.label == "CERTIFICATE" && !std::exchange(in_chain, true))) {
+      keys.push_back(block);
+    }
+  }
+  return keys;
+}
+
+// A file may hold a private key, its public key and its certificate. They must be one key, or what
+// is sealed to the file could not be opened with it.
+key_file read_pem(byte_view file, const key_read_options& options, wanted kind) {
+  const std::vector<pem_block> blocks = detail::read_pem(file);
+  const std::vector<pem_block> keys = key_blocks(blocks);
+  if (keys.empty()) return read_block(blocks.front(), options, kind);
+
+  const auto is_wanted = [&](const pem_block& block) {
+    return is_private(block) != (kind == wanted::public_key);
+  };
+  const auto first_wanted = std::ranges::find_if(keys, is_wanted);
+  const pem_block& chosen = first_wanted != keys.end() ? *first_wanted : keys.front();
+  key_file key = read_block(chosen, options, kind);
+
+  const auto agrees = [&](const pem_block& block) {
+    if (block.der == chosen.der) return true;
+    const auto other = read_unencrypted(block.der, options.context, foreign_key::ignore);
+    // An encrypted, damaged or foreign block of the same kind may be the key that was meant.
+    return other ? other->public_key == key.public_key : is_private(block) != is_private(chosen);
+  };
+  if (!std::ranges::all_of(keys, agrees)) {
+    throw error(error_code::malformed_file,
+                "the file holds different keys: keep only the one to use");
+  }
+  return key;
 }
 
 bool is_key_size(const algorithm& kem, std::size_t size) {
@@ -120,7 +140,7 @@ key_file read_any_encoding(byte_view file, const key_read_options& options, want
   if (detail::has_pem_block(file)) return read_pem(file, options, kind);
   detail::refuse_utf16(file);
   // Text is never taken as raw bytes: mistyped hex of the right length would be another valid seed.
-  const bool text = detail::is_plain_text(file);
+  const bool text = detail::is_text(file);
   key_file key = text ? read_bare(read_hex(file), options, kind) : read_bare(file, options, kind);
   key.encoding = text ? key_encoding::hex : key_encoding::raw;
   return key;

@@ -32,8 +32,9 @@ const algorithm* find_algorithm(std::string_view name) noexcept {
 const algorithm& algorithm_named(std::string_view name) {
   if (const algorithm* kem = find_algorithm(name)) return *kem;
   std::string known;
-  for (const algorithm* kem : algorithms())
+  for (const algorithm* kem : algorithms()) {
     known.append(known.empty() ? "" : ", ").append(kem->name);
+  }
   throw error(error_code::unknown_name,
               "unknown algorithm '" + detail::printable(name) + "': choose from " + known);
 }

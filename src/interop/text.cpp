@@ -81,10 +81,14 @@ std::string_view without_bom(byte_view file) {
   return text.substr(text.starts_with(bom) ? bom.size() : 0);
 }
 
-bool is_plain_text(byte_view file) {
-  unsigned plain = 1;
-  for (const unsigned c : as_bytes(without_bom(file))) plain &= within(c, '!', '~') | is_space(c);
-  return plain != 0;
+bool is_text(byte_view file) {
+  // A raw seed could pass for UTF-8 by chance. Other keys and ciphertexts have over 700 bytes.
+  const unsigned is_long = file.size() > 64 ? 1 : 0;
+  unsigned text = 1;
+  for (const unsigned c : as_bytes(without_bom(file))) {
+    text &= within(c, '!', '~') | is_space(c) | (is_long & within(c, 0x80, 0xf4));
+  }
+  return text != 0;
 }
 
 void refuse_utf16(byte_view file) {
@@ -94,7 +98,7 @@ void refuse_utf16(byte_view file) {
   std::ranges::copy_if(file, std::back_inserter(narrowed),
                        [](auto c) { return c != 0 && c < 0xfe; });
   constexpr std::size_t shortest_hex = 64;
-  if (has_pem_block(narrowed) || (narrowed.size() >= shortest_hex && is_plain_text(narrowed))) {
+  if (has_pem_block(narrowed) || (narrowed.size() >= shortest_hex && is_text(narrowed))) {
     throw error(error_code::malformed_file, "the file is UTF-16 text: save it as UTF-8 or ASCII");
   }
 }

@@ -22,8 +22,9 @@ void append(secret_bytes& out, byte_view bytes);
 // Without the byte order mark that Windows programs put before UTF-8.
 std::string_view without_bom(byte_view file);
 
-// Only printable ASCII and white space. Of random 32-byte strings, one in 10^13 is.
-bool is_plain_text(byte_view file);
+// Printable ASCII and white space, or over 64 bytes that may also hold other UTF-8, such as a
+// pasted no-break space. Of random 32-byte strings, one in 10^13 is; of longer keys, fewer.
+bool is_text(byte_view file);
 
 // Throws if the file is PEM or hex that was saved as UTF-16.
 void refuse_utf16(byte_view file);

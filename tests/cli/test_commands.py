@@ -83,6 +83,8 @@ def test_inspect_shows_one_fingerprint_for_a_pair_and_no_secret():
         ("open key.pem absent -o out", "cannot read absent: No such file"),
         ("seal pub.pem . -o -", "Is a directory"),
         ("seal - - -o out", "only one input"),
+        ("seal /dev/stdin - -o out", "only one input"),
+        ("sael pub.pem ct", "not expected: sael "),
         ("seal pub.pem ct -o absent/out", "cannot create absent/out: No such file"),
         ("seal pub.pem ct -fo .", "not the name of a regular file"),
         ("seal pub.pem ct --aead rot13", "choose from AES-128-GCM"),
@@ -107,6 +109,18 @@ def test_a_mistake_gets_one_line_that_names_it(command, cause):
     key_pair()
     lanekem("encaps", "pub.pem", "-o", "ct")
     assert cause in refusal(*command.split())
+
+
+def test_a_password_on_the_command_line_is_not_repeated():
+    for option in [["--password", "sesame"], ["--password=sesame"]]:
+        line = refusal("keygen", "-o", "key.pem", *option)
+        assert line == "lanekem: not expected: --password (see --help)"
+
+
+def test_an_empty_value_does_not_swallow_the_next_option():
+    key_pair()
+    sealed = lanekem("seal", "pub.pem", "-", "--info=", "--aad=a=", stdin=b"text")
+    assert lanekem("open", "key.pem", "-", "--aad", "a=", stdin=sealed) == b"text"
 
 
 def test_passwords_from_a_variable_or_a_file(monkeypatch):

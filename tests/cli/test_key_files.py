@@ -153,6 +153,7 @@ def test_damaged_text_is_never_taken_for_another_key():
         spoiled = lines[2][:8] + character + lines[2][9:]
         assert "damaged" in refused(b"".join([*lines[:2], spoiled, *lines[3:]]))
     assert "line 1" in refused(b"g" + b"0" * 63, "-a", "ML-KEM-768")
+    assert "line 2" in refused(f"{SEED.hex()}\n\u00a0".encode(), "-a", "ML-KEM-768")
     assert "odd" in refused(b"0" * 63 + b"\n", "-a", "ML-KEM-768")
     assert "not 32" in refused(b"0" * 64, "-a", "ML-KEM-768")
 
@@ -168,7 +169,22 @@ def test_files_with_several_blocks():
     key, public = Path("key.pem").read_bytes(), Path("pub.pem").read_bytes()
     Path("both.pem").write_bytes(public + key)
     assert lanekem("encaps", "both.pem", "-o", "ct") == lanekem("decaps", "both.pem", "ct")
-    assert "2 private keys" in refused(key + lanekem("keygen", "-o", "-"))
+    other = lanekem("keygen", "-o", "-")
+    assert "different keys" in refused(key + other)
+    for mixed in [other + public, public + other]:
+        assert "different keys" in refused(mixed)
+        assert "different keys" in refusal("seal", "-", "ct", stdin=mixed)
+    locked = lanekem("keygen", "--password-env", "PATH", "-o", "-")
+    assert "different keys" in refused(key + locked)
+    assert "different keys" in refused(locked + public, "--password-env", "PATH")
+    lanekem("seal", "-", "ct", stdin=locked + public)
+
+
+def test_one_key_in_several_forms_is_not_ambiguous(rfc_keys):
+    suffixes = [".crt", ".pub", "-seed.priv", "-expanded.priv"]
+    parts = [(rfc_keys / f"ML-KEM-768{suffix}").read_bytes() for suffix in suffixes]
+    Path("all.pem").write_bytes(b"\n".join(parts))
+    assert lanekem("encaps", "all.pem", "-o", "ct") == lanekem("decaps", "all.pem", "ct")
 
 
 def test_other_programs_keys_are_named():

@@ -136,6 +136,50 @@ def test_appending_to_the_input_is_refused():
     assert Path("plain").read_bytes() == PLAINTEXT
 
 
+def test_force_spares_a_key_that_comes_through_standard_input():
+    key_pair()
+    key = Path("key.pem").read_bytes()
+    result = attempt("sh", "-c", '"$0" pubkey - -fo key.pem < key.pem', LANEKEM)
+    assert b"cannot also be the output" in result.stderr
+    assert Path("key.pem").read_bytes() == key
+
+
+@pytest.mark.usefixtures("sealed")
+@pytest.mark.parametrize("option", ["-o", "-fo"])
+def test_dev_stdout_appends_where_the_shell_does(option):
+    Path("log").write_bytes(b"kept ")
+    with Path("log").open("ab") as stream:
+        lanekem("open", "key.pem", "sealed", option, "/dev/stdout", stdout=stream)
+    assert Path("log").read_bytes() == b"kept " + PLAINTEXT
+
+
+def test_a_ciphertext_neither_carries_its_secret_nor_outlives_it():
+    key_pair()
+    assert "same place" in refusal("encaps", "pub.pem", "-o", "/dev/stdout")
+    with Path("ct").open("wb") as stream:
+        assert "same place" in refusal("encaps", "pub.pem", "-fo", "ct", stdout=stream)
+    assert "No space left" in refusal("encaps", "pub.pem", "-o", "-", "--secret", "/dev/full")
+    assert "too long" in refusal("encaps", "pub.pem", "-o", "n" * 300, "--secret", "secret")
+    lanekem("encaps", "pub.pem", "-o", "/dev/null", stdout=subprocess.DEVNULL)
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_a_secret_goes_to_another_user_s_pipe_only_by_force():
+    os.mkfifo("pipe")
+    with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        lanekem("keygen", "-o", "pipe")
+        os.chown("pipe", 1, 1)
+        assert "another user's pipe" in refusal("keygen", "-o", "pipe")
+        lanekem("keygen", "-fo", "pipe")
+        assert reader.read().count(b"BEGIN PRIVATE KEY") == 2
+
+
+def test_a_crash_would_write_no_core_file(sealed):
+    with start("open", "key.pem", "-", "-o", "out", given=sealed) as process:
+        limits = resource.prlimit(process.pid, resource.RLIMIT_CORE)
+    assert limits == (0, 0)
+
+
 def test_a_secret_never_goes_to_a_file_in_place_of_closed_standard_output():
     key_pair()
     line = refusal("encaps", "pub.pem", "-o", "ct", preexec_fn=lambda: os.close(1))
