@@ -20,12 +20,8 @@
 #elif defined(__AARCH64EL__) && defined(__ARM_NEON) && defined(__GNUC__)
 #define LANEKEM_AARCH64
 #include "isa/neon.hpp"
+#include "isa/neon_features.hpp"
 #include "isa/neon_sha3.hpp"
-#if defined(__linux__)
-#include <sys/auxv.h>
-#elif defined(__APPLE__)
-#include <sys/sysctl.h>
-#endif
 #endif
 
 namespace lanekem::detail::inline LANEKEM_UNIT {
@@ -38,22 +34,6 @@ inline constexpr std::string_view backend_names[] = {"portable", "avx2", "avx512
 constexpr std::string_view name_of(backend_id id) noexcept {
   return backend_names[static_cast<std::size_t>(id)];
 }
-
-#if defined(LANEKEM_AARCH64)
-inline bool has_sha3_instructions() noexcept {
-#if defined(__ARM_FEATURE_SHA3)
-  return true;
-#elif defined(__linux__)
-  return (getauxval(AT_HWCAP) & HWCAP_SHA3) != 0;
-#elif defined(__APPLE__)
-  int has = 0;
-  std::size_t size = sizeof has;
-  return sysctlbyname("hw.optional.armv8_2_sha3", &has, &size, nullptr, 0) == 0 && has != 0;
-#else
-  return false;
-#endif
-}
-#endif
 
 inline bool can_run(backend_id id) noexcept {
 #if defined(LANEKEM_X86_64)

@@ -5,11 +5,8 @@
 
 #include <concepts>
 
-#if defined(__linux__)
-#include <sys/auxv.h>
-#endif
-
 #include "../prelude.hpp"
+#include "neon_features.hpp"
 #include "neon_vectors.hpp"
 
 #define LANEKEM_KERNEL inline
@@ -77,16 +74,16 @@ struct split_logic {
   }
 };
 
-// Theta, rho and pi for the word that lands at index I, and then for `Left` others. Fused, they
+// Theta, rho and pi for the word that lands at `Index`, and then for `Left` others. Fused, they
 // follow the cycle of pi, each into the register that the one before has left. Split, they go row
 // by row, so that the other units can start on chi.
-template <class Logic, std::size_t I = 0, std::size_t Left = keccak_words - 1>
+template <class Logic, std::size_t Index = 0, std::size_t Left = keccak_words - 1>
 LANEKEM_INLINE inline void move_words(keccak_word* moved, const keccak_word* state,
                                       const keccak_word* theta) {
-  constexpr std::size_t column = (I % 5 + 3 * (I / 5)) % 5;
-  constexpr std::size_t from = column + 5 * (I % 5);
-  moved[I] = rotated_xor<keccak_rotations[from]>(state[from], theta[column]);
-  constexpr std::size_t next = std::same_as<Logic, fused_logic> && I != 0 ? from : I + 1;
+  constexpr std::size_t column = (Index % 5 + 3 * (Index / 5)) % 5;
+  constexpr std::size_t from = column + 5 * (Index % 5);
+  moved[Index] = rotated_xor<keccak_rotations[from]>(state[from], theta[column]);
+  constexpr std::size_t next = std::same_as<Logic, fused_logic> && Index != 0 ? from : Index + 1;
   if constexpr (Left > 0) move_words<Logic, next, Left - 1>(moved, state, theta);
 }
 
@@ -146,17 +143,6 @@ using namespace neon_vectors;  // NOLINT(google-build-using-namespace)
 inline constexpr bool lone_job_is_faster_in_scalar = false;
 
 // Neoverse N2, V1 and V2 run the SHA3 instructions on one vector unit, and Apple's cores on all.
-inline bool is_designed_by_arm() noexcept {
-#if defined(__linux__)
-  if ((getauxval(AT_HWCAP) & HWCAP_CPUID) == 0) return false;
-  std::uint64_t main_id = 0;
-  asm volatile("mrs %0, midr_el1" : "=r"(main_id));  // The kernel answers this.
-  return (main_id >> 24 & 0xff) == 'A';
-#else
-  return false;
-#endif
-}
-
 // Code that runs before this is initialised reads false, which costs only speed.
 inline const bool has_one_sha3_unit = is_designed_by_arm();
 
