@@ -5,10 +5,12 @@
 // trade lanes. One more trade than there are such layers restores the order.
 
 inline constexpr std::size_t block_size = block_vectors * width;
-inline constexpr std::size_t block_layers = std::bit_width(block_vectors) - 1;
-inline constexpr std::size_t short_layers = twiddle_table<width, segment_width>::short_layers;
+
+// Layer 0 has the longest butterflies. They join blocks in the outer layers, then whole vectors,
+// and in the short layers lanes of one vector.
+inline constexpr std::size_t outer_layers = std::bit_width(degree / block_size) - 1;
+inline constexpr std::size_t long_layers = std::bit_width(degree / width) - 1;
 inline constexpr std::size_t ntt_layers = 7;
-inline constexpr std::size_t outer_layers = ntt_layers - block_layers - short_layers;
 
 // Each forward layer adds one product to a coefficient, so the transform needs no reduction.
 consteval std::int64_t bound_after_ntt(std::int64_t input) {
@@ -17,7 +19,7 @@ consteval std::int64_t bound_after_ntt(std::int64_t input) {
 }
 static_assert(bound_after_ntt(q) <= bound::int16);
 
-// Each inverse layer doubles the sums. They are reduced after layers 4 and 1, counting from 6 to 0.
+// Each inverse layer doubles the sums. Every third reduces them.
 LANEKEM_INLINE constexpr bool reduces_sums(std::size_t layer) { return layer == 4 || layer == 1; }
 
 // The largest result of the inverse transform, or more than an int16 if any layer could overflow.
@@ -31,77 +33,88 @@ consteval std::int64_t bound_after_inverse_ntt(std::int64_t input) {
   return input;
 }
 
-LANEKEM_INLINE LANEKEM_KERNEL void butterfly(vec& a, vec& b, const factor_row<width>& zeta) {
-  const vec product = multiply(b, zeta);
-  b = sub(a, product);
-  a = add(a, product);
+enum class direction : std::uint8_t { forward, inverse };
+
+template <direction Way>
+inline constexpr const auto& zetas = twiddles<width, segment_width, Way == direction::inverse>;
+
+template <direction Way>
+LANEKEM_INLINE LANEKEM_KERNEL void butterfly(vec& a, vec& b, const factor_row<width>& zeta,
+                                             std::size_t layer) {
+  if constexpr (Way == direction::forward) {
+    const vec product = multiply(b, zeta);
+    b = sub(a, product);
+    a = add(a, product);
+  } else {
+    const vec sum = add(a, b);
+    b = multiply(sub(a, b), zeta);
+    a = reduces_sums(layer) ? reduce(sum) : sum;
+  }
 }
 
-LANEKEM_INLINE LANEKEM_KERNEL void inverse_butterfly(vec& a, vec& b, const factor_row<width>& zeta,
-                                                     std::size_t layer) {
-  const vec sum = add(a, b);
-  b = multiply(sub(a, b), zeta);
-  a = reduces_sums(layer) ? reduce(sum) : sum;
+template <direction Way>
+LANEKEM_INLINE LANEKEM_KERNEL void outer_layer(std::int16_t* values, std::size_t layer) {
+  const std::size_t length = degree >> (layer + 1);
+  const std::size_t rows = std::size_t{1} << layer;
+  // Counted in rows: for a loop in steps of `length`, Clang divides to find the trip count.
+  for (std::size_t row = rows; row < 2 * rows; ++row) {
+    const std::size_t start = 2 * length * (row - rows);
+    LANEKEM_UNROLL_IF_WIDE
+    for (std::size_t i = start; i < start + length; i += width) {
+      vec a = load(values + i);
+      vec b = load(values + i + length);
+      butterfly<Way>(a, b, zetas<Way>.long_rows[row], layer);
+      store(values + i, a);
+      store(values + i + length, b);
+    }
+  }
 }
 
-// The trade before a short layer, and its reverse. Where vectors have two segments, the first such
-// layer trades whole segments.
-LANEKEM_INLINE LANEKEM_KERNEL void regroup(vec& a, vec& b, std::size_t layer) {
-  if (segment_width < width && layer == 0) return trade_segments(a, b);
-  zip(a, b);
+// These two work on the vectors `v` of block number `block`.
+
+template <direction Way>
+LANEKEM_INLINE LANEKEM_KERNEL void long_layer(vec* v, std::size_t block, std::size_t layer) {
+  const std::size_t distance = degree / width >> (layer + 1);
+  const std::size_t first_row = (degree / block_size + block) << (layer - outer_layers);
+  LANEKEM_UNROLL
+  for (std::size_t i = 0; i < block_vectors; ++i) {
+    if ((i & distance) != 0) continue;
+    const std::size_t row = first_row + (i >> (long_layers - layer));
+    butterfly<Way>(v[i], v[i + distance], zetas<Way>.long_rows[row], layer);
+  }
 }
 
-LANEKEM_INLINE LANEKEM_KERNEL void ungroup(vec& a, vec& b, std::size_t layer) {
-  if (segment_width < width && layer == 0) return trade_segments(a, b);
-  unzip(a, b);
+// Where vectors have two segments, the first short layer trades whole segments.
+template <direction Way>
+LANEKEM_INLINE LANEKEM_KERNEL void short_layer(vec* v, std::size_t block, std::size_t layer) {
+  const bool by_segments = segment_width < width && layer == long_layers;
+  const auto& rows = zetas<Way>.short_rows[layer - long_layers];
+  LANEKEM_UNROLL
+  for (std::size_t i = 0; i < block_vectors; i += 2) {
+    if constexpr (Way == direction::forward)
+      by_segments ? trade_segments(v[i], v[i + 1]) : zip(v[i], v[i + 1]);
+    butterfly<Way>(v[i], v[i + 1], rows[(block * block_vectors + i) / 2], layer);
+    if constexpr (Way == direction::inverse)
+      by_segments ? trade_segments(v[i], v[i + 1]) : unzip(v[i], v[i + 1]);
+  }
 }
 
 // Algorithm 9, for coefficients of magnitude at most q.
 LANEKEM_NOINLINE LANEKEM_KERNEL ntt_poly ntt(poly f) {
-  const auto& zetas = twiddles<width, segment_width, false>;
-
-  // Counted in rows: for a loop in steps of `length`, Clang divides to find the trip count.
-  for (std::size_t rows = 1, length = degree / 2; length >= block_size; rows *= 2, length /= 2) {
-    for (std::size_t row = rows; row < 2 * rows; ++row) {
-      const std::size_t start = 2 * length * (row - rows);
-      LANEKEM_UNROLL_IF_WIDE
-      for (std::size_t i = start; i < start + length; i += width) {
-        vec a = load(f.values + i);
-        vec b = load(f.values + i + length);
-        butterfly(a, b, zetas.long_rows[row]);
-        store(f.values + i, a);
-        store(f.values + i + length, b);
-      }
-    }
-  }
+  constexpr direction way = direction::forward;
+  for (std::size_t layer = 0; layer != outer_layers; ++layer) outer_layer<way>(f.values, layer);
 
   for (std::size_t block = 0; block < degree / block_size; ++block) {
     std::int16_t* const values = f.values + block * block_size;
     vec v[block_vectors];
     LANEKEM_UNROLL
     for (std::size_t i = 0; i < block_vectors; ++i) v[i] = load(values + i * width);
-
     LANEKEM_UNROLL
-    for (std::size_t layer = 0; layer < block_layers; ++layer) {
-      const std::size_t distance = block_vectors >> (layer + 1);
-      const std::size_t first_row = (degree / block_size + block) << layer;
-      LANEKEM_UNROLL
-      for (std::size_t i = 0; i < block_vectors; ++i) {
-        if ((i & distance) != 0) continue;
-        butterfly(v[i], v[i + distance],
-                  zetas.long_rows[first_row + (i >> (block_layers - layer))]);
-      }
-    }
-
+    for (std::size_t layer = outer_layers; layer < long_layers; ++layer)
+      long_layer<way>(v, block, layer);
     LANEKEM_UNROLL
-    for (std::size_t layer = 0; layer < zetas.short_rows.size(); ++layer) {
-      LANEKEM_UNROLL
-      for (std::size_t i = 0; i < block_vectors; i += 2) {
-        regroup(v[i], v[i + 1], layer);
-        butterfly(v[i], v[i + 1], zetas.short_rows[layer][(block * block_vectors + i) / 2]);
-      }
-    }
-
+    for (std::size_t layer = long_layers; layer < ntt_layers; ++layer)
+      short_layer<way>(v, block, layer);
     LANEKEM_UNROLL
     for (std::size_t i = 0; i < block_vectors; i += 2) {
       zip(v[i], v[i + 1]);
@@ -115,8 +128,7 @@ LANEKEM_NOINLINE LANEKEM_KERNEL ntt_poly ntt(poly f) {
 
 // Algorithm 10, without its final division by 128: multiply.inl has folded that into the operands.
 LANEKEM_NOINLINE LANEKEM_KERNEL poly inverse_ntt(ntt_poly f) {
-  const auto& zetas = twiddles<width, segment_width, true>;
-
+  constexpr direction way = direction::inverse;
   for (std::size_t block = 0; block < degree / block_size; ++block) {
     std::int16_t* const values = f.values + block * block_size;
     vec v[block_vectors];
@@ -127,50 +139,16 @@ LANEKEM_NOINLINE LANEKEM_KERNEL poly inverse_ntt(ntt_poly f) {
       trade_segments(v[i], v[i + 1]);
       unzip(v[i], v[i + 1]);
     }
-
     LANEKEM_UNROLL
-    for (std::size_t done = 0; done < zetas.short_rows.size(); ++done) {
-      const std::size_t layer = short_layers - 1 - done;
-      LANEKEM_UNROLL
-      for (std::size_t i = 0; i < block_vectors; i += 2) {
-        inverse_butterfly(v[i], v[i + 1], zetas.short_rows[layer][(block * block_vectors + i) / 2],
-                          outer_layers + block_layers + layer);
-        ungroup(v[i], v[i + 1], layer);
-      }
-    }
-
+    for (std::size_t end = ntt_layers; end > long_layers; --end)
+      short_layer<way>(v, block, end - 1);
     LANEKEM_UNROLL
-    for (std::size_t done = 0; done < block_layers; ++done) {
-      const std::size_t layer = block_layers - 1 - done;
-      const std::size_t distance = block_vectors >> (layer + 1);
-      const std::size_t first_row = (degree / block_size + block) << layer;
-      LANEKEM_UNROLL
-      for (std::size_t i = 0; i < block_vectors; ++i) {
-        if ((i & distance) != 0) continue;
-        inverse_butterfly(v[i], v[i + distance],
-                          zetas.long_rows[first_row + (i >> (block_layers - layer))],
-                          outer_layers + layer);
-      }
-    }
-
+    for (std::size_t end = long_layers; end > outer_layers; --end)
+      long_layer<way>(v, block, end - 1);
     LANEKEM_UNROLL
     for (std::size_t i = 0; i < block_vectors; ++i) store(values + i * width, v[i]);
   }
 
-  for (std::size_t layer = outer_layers; layer-- > 0;) {
-    const std::size_t length = degree >> (layer + 1);
-    const std::size_t rows = std::size_t{1} << layer;
-    for (std::size_t row = rows; row < 2 * rows; ++row) {
-      const std::size_t start = 2 * length * (row - rows);
-      LANEKEM_UNROLL_IF_WIDE
-      for (std::size_t i = start; i < start + length; i += width) {
-        vec a = load(f.values + i);
-        vec b = load(f.values + i + length);
-        inverse_butterfly(a, b, zetas.long_rows[row], layer);
-        store(f.values + i, a);
-        store(f.values + i + length, b);
-      }
-    }
-  }
+  for (std::size_t end = outer_layers; end != 0; --end) outer_layer<way>(f.values, end - 1);
   return {f.values};
 }
