@@ -1,7 +1,7 @@
 // Usage: PROGRAM [planted]
 // Runs the plain unit, and the wide one too if the CPU can. Then prints the backend.
 
-#include <cstdio>
+#include <iostream>
 
 #include "unit.hpp"
 
@@ -18,5 +18,5 @@ int main(int argc, char** /*argv*/) {
       return 1;
     }
   }
-  std::puts(lanekem::backend().data());
+  std::cout << lanekem::backend() << '\n';
 }

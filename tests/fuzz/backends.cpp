@@ -5,8 +5,8 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <cstdio>
 #include <cstdlib>
+#include <iostream>
 #include <lanekem/kyber.hpp>
 #include <lanekem/ml_kem.hpp>
 #include <span>
@@ -77,6 +77,9 @@ std::vector<std::uint8_t> outputs(unsigned choices, endless_input input) {
     std::ranges::copy(parts.ek, held.ek.begin());
   }
   on::expand(held);
+  for (auto& row : held.a) {  // What lies past the coefficients is each sampler's own junk.
+    for (auto& entry : row) std::ranges::fill(std::span(entry.values).subspan(detail::degree), 0);
+  }
   output(dk, held.a, held.h);
 
   bytes<32> secret{};
@@ -114,8 +117,7 @@ void compare_backends(unsigned choices, endless_input input) {
     if (!detail::can_run(id)) continue;
     const auto on_backend = [&]<class Isa>(Isa) { return outputs<scheme, Isa>(choices, input); };
     if (detail::visit_backend(id, on_backend) == expected) continue;
-    std::fprintf(stderr, "%s differs between portable and %s\n", Kem::name.data(),
-                 detail::name_of(id).data());
+    std::cerr << Kem::name << " differs between portable and " << detail::name_of(id) << '\n';
     std::abort();
   }
 }

@@ -150,6 +150,18 @@ void compare_runs(const subject& tested, std::uint8_t rho_byte) {
   munmap(shared, size);
 }
 
+void check_subject(const subject& tested, bytes_view rhos) {
+  subject_name = tested.name;
+  for (const std::uint8_t rho_byte : rhos) {
+    if (active_check == taint) {
+      start_run(rho_byte == 0 ? 0 : 1, rho_byte);  // One valid ciphertext, and one corrupted.
+      tested.exercise();
+    } else {
+      compare_runs(tested, rho_byte);
+    }
+  }
+}
+
 void call_on_private_stack(void (*body)(void*), void* argument) {
   freed_size = 0;
   keeps_freed_blocks = true;
@@ -303,15 +315,7 @@ int main(int argc, char** argv) {
 
   for (const checker::subject& tested : checker::subjects()) {
     if (words.size() > 1 && std::ranges::count(words, tested.name) == 0) continue;
-    checker::subject_name = tested.name;
-    for (const std::uint8_t rho_byte : std::span(checker::rho_bytes).subspan(fewest ? 1 : 0)) {
-      if (checker::active_check == check::taint) {
-        checker::start_run(rho_byte == 0 ? 0 : 1, rho_byte);
-        tested.exercise();
-      } else {
-        checker::compare_runs(tested, rho_byte);
-      }
-    }
+    checker::check_subject(tested, std::span(checker::rho_bytes).subspan(fewest ? 1 : 0));
   }
   std::printf("%s: %u steps clean, %u planted faults caught, %u failures\n", argv[1],
               checker::steps_passed, checker::faults_caught, checker::failures);

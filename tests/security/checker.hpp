@@ -63,13 +63,13 @@ void call_erased(void* body) {
 
 template <class Body>
 void step(const char* name, step_options options, Body body) {
-  watch(name, options, call_erased<Body>, &body);
+  watch(name, options, call_erased<Body>, static_cast<void*>(&body));
 }
 
 // For a body that is given no secret: whatever it leaves behind is public.
 template <class Body>
 void public_step(Body body) {
-  publish_residue(call_erased<Body>, &body);
+  publish_residue(call_erased<Body>, static_cast<void*>(&body));
 }
 
 template <class Body>

@@ -9,6 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -31,7 +32,7 @@ void publish_bytes(const buffer& bytes) { publish(bytes.data(), bytes.size()); }
 class c_steps {
  public:
   static void exercise(std::string_view name) {
-    c_steps steps(lanekem_algorithm_named(name.data()));
+    c_steps steps(lanekem_algorithm_named(std::string(name).c_str()));
     steps.on_bytes();
     steps.on_keys();
     // These do the same for every algorithm.

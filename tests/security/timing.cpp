@@ -174,8 +174,9 @@ class timing_tests {
   void report(const char* test, std::size_t count, double t, bool leaks = false) {
     const bool passed = leaks ? t > least_t_of_a_leak : t < most_t_of_constant_time;
     std::printf("%-6s %s on %s, %-44s %9zu measurements  |t| = %6.2f, to be %s %.1f\n",
-                passed ? "ok" : "FAILED", Kem::name.data(), lanekem::backend().data(), test, count,
-                t, leaks ? "over" : "under", leaks ? least_t_of_a_leak : most_t_of_constant_time);
+                passed ? "ok" : "FAILED", std::string(Kem::name).c_str(),
+                std::string(lanekem::backend()).c_str(), test, count, t, leaks ? "over" : "under",
+                leaks ? least_t_of_a_leak : most_t_of_constant_time);
     std::fflush(stdout);
     passed_ = passed_ && passed;
   }
