@@ -21,7 +21,7 @@ class pending_outputs {
   pending_outputs(const pending_outputs&) = delete;
   pending_outputs& operator=(const pending_outputs&) = delete;
 
-  constexpr ~pending_outputs() {
+  LANEKEM_INLINE constexpr ~pending_outputs() {
     if (!kept_) refuse(first_, second_);
   }
 
