@@ -166,7 +166,7 @@ def test_a_ciphertext_neither_carries_its_secret_nor_outlives_it():
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
 def test_a_secret_goes_to_another_user_s_pipe_only_by_force():
     os.mkfifo("pipe")
-    with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+    with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         lanekem("keygen", "-o", "pipe")
         os.chown("pipe", 1, 1)
         assert "another user's pipe" in refusal("keygen", "-o", "pipe")
