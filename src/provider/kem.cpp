@@ -84,13 +84,13 @@ int encapsulate(void* data, unsigned char* ciphertext, std::size_t* ciphertext_l
                 unsigned char* secret, std::size_t* secret_length) {
   operation& state = operation_of(data);
   const algorithm& kem = state.public_key->algorithm();
-  return state.owner.attempt("encapsulate", [&] {
+  return state.owner.attempt("encapsulate", kem, [&] {
     if (ciphertext != nullptr) {
       const secret_bytes randomness = std::exchange(state.randomness, {});
       const auto ct = output("the ciphertext", ciphertext, ciphertext_length, kem.ciphertext_size);
       const auto ss = output("the secret", secret, secret_length, kem.shared_secret_size);
       if (randomness.empty()) {
-        state.public_key->encapsulate(ct, ss, state.owner);
+        state.public_key->encapsulate(ct, ss);
       } else {
         state.public_key->encapsulate_derand(randomness, ct, ss);
       }
@@ -104,8 +104,9 @@ int encapsulate(void* data, unsigned char* ciphertext, std::size_t* ciphertext_l
 int decapsulate(void* data, unsigned char* secret, std::size_t* secret_length,
                 const unsigned char* ciphertext, std::size_t ciphertext_length) {
   const operation& state = operation_of(data);
-  const std::size_t size = state.private_key->algorithm().shared_secret_size;
-  return state.owner.attempt("decapsulate", [&] {
+  const algorithm& kem = state.private_key->algorithm();
+  const std::size_t size = kem.shared_secret_size;
+  return state.owner.attempt("decapsulate", kem, [&] {
     if (secret != nullptr) {
       // OpenSSL's own ML-KEM lets this length be left out.
       const auto ss = output("the secret", secret, secret_length ? secret_length : &size, size);

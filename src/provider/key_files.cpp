@@ -169,7 +169,10 @@ const OSSL_DISPATCH* file_encoder() {
   return encoder_functions<encode<Structure, Encoding>, does_selection<Structure>>();
 }
 
-int prints_selection(void* /*provider*/, int /*selection*/) { return 1; }
+// ML-KEM has no parameters to print.
+int prints_selection(void* /*provider*/, int selection) {
+  return selection == 0 || selects(selection, either_bit);
+}
 
 template <const key_type&... Types>
 const OSSL_ALGORITHM* encoders_of(type_list<Types...> /*types*/) {

@@ -49,7 +49,7 @@ void* create(void* provider) {
 
 void* duplicate(const void* data, int selection) {
   const key& from = key_of(data);
-  return from.owner.attempt("dup", [&] {
+  return from.owner.attempt("dup", from.type.kem, [&] {
     auto copy = std::make_unique<key>(key{from.owner, from.type});
     if (from.private_part && selects(selection, private_bit)) {
       copy->hold(*from.private_part);
@@ -122,12 +122,12 @@ void* begin_generation(void* provider, int selection, const OSSL_PARAM* paramete
 // A TLS server asks for parameters alone, and then sets the client's share in the empty key.
 void* generate(void* data, OSSL_CALLBACK* /*progress*/, void* /*argument*/) {
   auto& state = *static_cast<generation*>(data);
-  return state.owner.attempt("gen", [&] {
+  return state.owner.attempt("gen", state.type.kem, [&] {
     auto made = std::make_unique<key>(key{state.owner, state.type});
     if (selects(state.selection, either_bit)) {
       const secret_bytes seed = std::exchange(state.seed, {});
       OSSL_LIB_CTX* const context = state.owner.context();
-      made->hold(seed.empty() ? any_private_key::generate(state.type.kem, state.owner, context)
+      made->hold(seed.empty() ? any_private_key::generate(state.type.kem, {}, context)
                               : any_private_key::from_seed(state.type.kem, seed, context));
     }
     return made.release();
@@ -161,7 +161,7 @@ any_private_key import_private(const key& into, byte_view seed, byte_view dk, by
 int import_key(void* data, int selection, const OSSL_PARAM* parameters) {
   auto& into = *static_cast<key*>(data);
   if (!selects(selection, either_bit)) return 0;
-  return into.owner.attempt("import", [&] {
+  return into.owner.attempt("import", into.type.kem, [&] {
     const auto given = [&](const char* name, bool wanted) {
       return wanted ? find_bytes(parameters, name).value_or(byte_view{}) : byte_view{};
     };
@@ -243,7 +243,7 @@ const OSSL_PARAM* settable_params(void* /*provider*/) {
 // A client's share arrives here. Refusing it makes libssl send the illegal_parameter alert.
 int set_params(void* data, const OSSL_PARAM* parameters) {
   auto& into = *static_cast<key*>(data);
-  return into.owner.attempt("set_params", [&] {
+  return into.owner.attempt("set_params", into.type.kem, [&] {
     if (const auto share = find_bytes(parameters, OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY)) {
       into.hold(any_public_key::from_bytes(into.type.kem, *share, into.owner.context()));
     }

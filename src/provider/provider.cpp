@@ -5,7 +5,6 @@
 #include <openssl/crypto.h>
 #include <openssl/params.h>
 #include <openssl/prov_ssl.h>
-#include <openssl/rand.h>
 
 #include <cstdarg>
 #include <string>
@@ -25,10 +24,6 @@ instance::instance(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* core_fun
       set_error_debug_ = OSSL_FUNC_core_set_error_debug(function);
     }
   }
-}
-
-bool instance::operator()(byte_buffer out) const noexcept {
-  return RAND_priv_bytes_ex(context(), out.data(), out.size(), 0) == 1;
 }
 
 void instance::report(const char* operation, error_code reason, const char* format,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <openssl/core_dispatch.h>
+#include <openssl/crypto.h>
 #include <openssl/types.h>
 
 #include <exception>
@@ -17,11 +18,8 @@ class instance {
  public:
   instance(const OSSL_CORE_HANDLE* handle, const OSSL_DISPATCH* core_functions);
 
-  // A child of the application's context: it offers the curves, the ciphers and the generator.
+  // A child of the application's context: it offers the curves and the ciphers.
   [[nodiscard]] OSSL_LIB_CTX* context() const noexcept { return context_.get(); }
-
-  // The generator of keys and secrets.
-  [[nodiscard]] bool operator()(byte_buffer out) const noexcept;
 
   // Runs `body` for a C caller. An exception becomes an entry in OpenSSL's error queue, and a
   // result of zero or null.
@@ -35,6 +33,18 @@ class instance {
       report(operation, error_code::libcrypto_failed, "%s", failure.what());
     }
     return {};
+  }
+
+  // The same, for a body that computes with a key of `kem`.
+  template <class Body>
+  auto attempt(const char* operation, const algorithm& kem, Body body) const noexcept {
+    const auto result = attempt(operation, body);
+    // libcrypto blinds these curves with a generator that it keeps for each thread and context.
+    // Only this thread can release it, and 3.0 crashes if the thread ends after the context did.
+    if (&kem == &rows::secp256r1_ml_kem_768 || &kem == &rows::secp384r1_ml_kem_1024) {
+      OPENSSL_thread_stop_ex(context());
+    }
+    return result;
   }
 
  private:

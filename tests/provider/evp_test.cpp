@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <latch>
 #include <thread>
 
 #include <lanekem/openssl/algorithm.hpp>
@@ -346,6 +347,12 @@ TEST(key_files, a_decoder_takes_only_the_type_asked_for) {
   OPENSSL_free(der);
 }
 
+TEST(key_files, printing_parameters_prints_no_key) {
+  const owned<BIO> file(BIO_new(BIO_s_mem()), BIO_free_all);
+  EVP_PKEY_print_params(file.get(), generate("ML-KEM-768").get(), 0, nullptr);
+  EXPECT_LT(BIO_pending(file.get()), 100);
+}
+
 TEST(names, are_those_of_openssl) {
   for (const char* alias :
        {"ml-kem-768", "MLKEM768", "id-alg-ml-kem-768", "2.16.840.1.101.3.4.4.2"}) {
@@ -379,6 +386,32 @@ TEST(library_contexts, each_loads_and_unloads_its_own_provider) {
     EVP_PKEY_keygen_init(generator.get());
     EXPECT_EQ(provider_of(next_key(generator).get()), "lanekem");
   }
+}
+
+// As a pool's thread does. It can release its state in the program's context, but not in ours.
+TEST_P(every_type, a_thread_can_end_after_the_provider_is_unloaded) {
+  owned<OSSL_LIB_CTX> library(OSSL_LIB_CTX_new(), OSSL_LIB_CTX_free);
+  ASSERT_EQ(OSSL_LIB_CTX_load_config(library.get(), std::getenv("OPENSSL_CONF")), 1);
+  std::latch used(1);
+  std::latch unloaded(1);
+  const std::jthread worker([&] {
+    {
+      const context generator(EVP_PKEY_CTX_new_from_name(library.get(), name, nullptr),
+                              EVP_PKEY_CTX_free);
+      EVP_PKEY_keygen_init(generator.get());
+      const key made = next_key(generator);
+      const context operation(EVP_PKEY_CTX_new_from_pkey(library.get(), made.get(), nullptr),
+                              EVP_PKEY_CTX_free);
+      EVP_PKEY_encapsulate_init(operation.get(), nullptr);
+      EXPECT_GE(next_encapsulation(operation).secret.size(), 32U);
+    }
+    OPENSSL_thread_stop_ex(library.get());
+    used.count_down();
+    unloaded.wait();
+  });
+  used.wait();
+  library.reset();
+  unloaded.count_down();
 }
 
 }  // namespace
