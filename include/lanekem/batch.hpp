@@ -96,7 +96,8 @@ class LANEKEM_PER_UNIT batch {
     const auto dk = private_key_column(private_keys);
     const std::size_t count = ek.count();
     dk.require_count(count);
-    detail::require_disjoint({ek.bytes, dk.bytes}, {seeds.bytes});
+    detail::require_disjoint(ek.bytes, dk.bytes, seeds.bytes);
+    detail::require_disjoint(dk.bytes, seeds.bytes);
 
     run(count, seeds, dk, [&](std::size_t i, in seed) {
       single_.keygen(seed, ek[i], dk[i]);
@@ -110,7 +111,8 @@ class LANEKEM_PER_UNIT batch {
     const std::size_t count = ct.count();
     ek.require_count(count);
     ss.require_count(count);
-    detail::require_disjoint({ct.bytes, ss.bytes}, {seeds.bytes, ek.bytes});
+    detail::require_disjoint(ct.bytes, ss.bytes, seeds.bytes, ek.bytes);
+    detail::require_disjoint(ss.bytes, seeds.bytes, ek.bytes);
 
     return run(count, seeds, ss,
                [&](std::size_t i, in m) { return single_.encapsulate(m, ek[i], ct[i], ss[i]); });
@@ -122,7 +124,7 @@ class LANEKEM_PER_UNIT batch {
     const std::size_t count = ct.count();
     dk.require_count(count);
     ss.require_count(count);
-    detail::require_disjoint({ss.bytes}, {dk.bytes, ct.bytes});
+    detail::require_disjoint(ss.bytes, dk.bytes, ct.bytes);
 
     return run(count, ss, [&](std::size_t i) { return single_.decapsulate(dk[i], ct[i], ss[i]); });
   }

@@ -1,11 +1,10 @@
 // The items of a batch: where each lies in a buffer, and how one is handed to an algorithm.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <initializer_list>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -38,18 +37,17 @@ struct column {
   }
 
   [[nodiscard]] std::size_t count() const {
-    if (bytes.size() % item_size != 0) refuse("a multiple of");
+    if (bytes.size() % item_size != 0) refuse(std::nullopt);
     return bytes.size() / item_size;
   }
 
   void require_count(std::size_t expected) const {
-    if (bytes.size() % item_size != 0 || bytes.size() / item_size != expected) {
-      refuse(std::to_string(expected) + " times");
-    }
+    if (bytes.size() % item_size != 0 || bytes.size() / item_size != expected) refuse(expected);
   }
 
  private:
-  [[noreturn]] void refuse(const std::string& multiple) const {
+  [[noreturn]] LANEKEM_NOINLINE void refuse(std::optional<std::size_t> expected) const {
+    const std::string multiple = expected ? std::to_string(*expected) + " times" : "a multiple of";
     throw std::invalid_argument("the " + std::string(name) + " must be " + multiple + " " +
                                 std::to_string(item_size) + " bytes long, not " +
                                 std::to_string(bytes.size()));
@@ -66,13 +64,9 @@ struct same_key {
   void require_count(std::size_t /*expected*/) const {}
 };
 
-inline void require_disjoint(std::initializer_list<batch_input> outputs,
-                             std::initializer_list<batch_input> inputs) {
-  for (const auto* output = outputs.begin(); output != outputs.end(); ++output) {
-    const auto overlaps = [output](batch_input other) { return overlap(*output, other); };
-    if (std::any_of(output + 1, outputs.end(), overlaps) || std::ranges::any_of(inputs, overlaps)) {
-      throw std::invalid_argument("an output of the batch overlaps another of its buffers");
-    }
+inline void require_disjoint(batch_input output, const auto&... others) {
+  if ((overlap(output, others) || ...)) {
+    throw std::invalid_argument("an output of the batch overlaps another of its buffers");
   }
 }
 

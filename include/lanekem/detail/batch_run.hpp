@@ -10,7 +10,6 @@
 #include <functional>
 #include <mutex>
 #include <span>
-#include <system_error>
 #include <thread>
 #include <type_traits>
 #include <utility>
@@ -67,17 +66,15 @@ class batch_run {
   // Returns the indices of the bad keys, in order.
   std::vector<std::size_t> finish() && {
     std::vector<std::thread> helpers;
-    guarded([&] {
-      start(helpers);
-      work(options_.progress);
-    });
+    if (threads_ > 1) start(helpers);
+    work(options_.progress);
     for (auto& helper : helpers) helper.join();
 
     if (failure_) {
       wipe(secrets_.first(claimed_ * secret_size_));
       std::rethrow_exception(failure_);
     }
-    std::ranges::sort(bad_keys_);
+    if (threads_ > 1) std::ranges::sort(bad_keys_);
     return std::move(bad_keys_);
   }
 
@@ -118,36 +115,30 @@ class batch_run {
     return std::min<std::size_t>(worthwhile, limit != 0 ? limit : available_cores());
   }
 
-  void start(std::vector<std::thread>& helpers) {
+  void start(std::vector<std::thread>& helpers) noexcept {
     try {
-      while (helpers.size() + 1 < threads_) {
-        helpers.emplace_back([this] { guarded([this] { work(nullptr); }); });
-      }
-    } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch)
+      while (helpers.size() + 1 < threads_) helpers.emplace_back([this] { work(nullptr); });
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
       // The process may have no more threads. Those that it has do the whole batch.
     }
   }
 
-  void guarded(const auto& action) noexcept {
-    try {
-      action();
-    } catch (...) {
-      const std::scoped_lock lock(mutex_);
-      if (!failure_) failure_ = std::current_exception();
-    }
-  }
-
-  void work(const std::function<void(std::size_t)>& progress) {
+  // Inlined, with claim(): after the generator's system call the CPU mispredicts the return from
+  // every open frame, which shows in a batch of one.
+  LANEKEM_INLINE void work(const std::function<void(std::size_t)>& progress) noexcept try {
     seed_buffer seeds;
-    for (chunk mine = claim(0, seeds); mine.size != 0; mine = claim(mine.size, seeds)) {
+    for (chunk mine; (mine = claim(mine.size, seeds)).size != 0;) {
       if (progress) progress(mine.done_before);
       for (std::size_t i = 0; i < mine.size; ++i) {
         if (!item_(mine.first + i, seeds.part(i * seed_size_, seed_size_))) refuse(mine.first + i);
       }
     }
+  } catch (...) {
+    const std::scoped_lock lock(mutex_);
+    if (!failure_) failure_ = std::current_exception();
   }
 
-  chunk claim(std::size_t just_done, seed_buffer& seeds) {
+  LANEKEM_INLINE chunk claim(std::size_t just_done, seed_buffer& seeds) {
     std::unique_lock lock(mutex_, std::defer_lock);
     if (threads_ > 1) lock.lock();
     done_ += just_done;
