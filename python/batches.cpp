@@ -8,11 +8,13 @@
 #include <limits>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include <lanekem/batch.hpp>
 
 #include "classes.hpp"
+#include "gil.hpp"
 
 namespace lanekem::python {
 namespace {
@@ -96,6 +98,10 @@ struct encapsulation_outputs {
   output ct;
 };
 
+bool uses_libcrypto(const algorithm& kem) {
+  return &kem == &rows::x_wing || kem.name.find("-90s") != std::string_view::npos;
+}
+
 // Calls `work(batch)`. A long batch runs without the GIL, and stops if a signal handler raises.
 auto run(const algorithm& kem, std::size_t count, thread_limit threads, const auto& work) {
   using clock = std::chrono::steady_clock;
@@ -105,8 +111,10 @@ auto run(const algorithm& kem, std::size_t count, thread_limit threads, const au
   batch_options options;
   options.threads =
       static_cast<unsigned>(std::min(at_least(0, threads.value_or(0), "threads"), most_threads));
-  without_gil unlocked(count >= long_batch);
-  if (count >= long_batch) {
+  const bool is_long = count >= long_batch;
+  const without_fork guard(is_long && uses_libcrypto(kem));
+  without_gil unlocked(is_long);
+  if (is_long) {
     options.progress = [&unlocked, last = clock::now()](std::size_t /*items_done*/) mutable {
       if (clock::now() - last < std::chrono::milliseconds(50)) return;
       unlocked.check_signals();

@@ -1,10 +1,12 @@
 // Key files and sealed messages.
 
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/variant.h>
 
 #include <optional>
+#include <string>
 #include <string_view>
 #include <variant>
 
@@ -12,6 +14,7 @@
 #include <lanekem/openssl/key_file.hpp>
 
 #include "classes.hpp"
+#include "gil.hpp"
 
 namespace lanekem::python {
 namespace {
@@ -20,6 +23,16 @@ using nb::literals::operator""_a;
 
 using text_or_bytes = std::variant<bytes_like, std::string_view>;
 using algorithm_or_name = std::variant<algorithm_object, std::string_view>;
+
+// Processing this many bytes takes tens of microseconds.
+constexpr std::size_t long_input = std::size_t{1} << 16;
+
+// Returns `work()`, which calls libcrypto. Other threads run meanwhile if it `is_long`.
+auto run(bool is_long, const auto& work) {
+  const without_fork guard(is_long);
+  const without_gil unlocked(is_long);
+  return work();
+}
 
 // The bytes of a bytes-like argument, or the UTF-8 of a str.
 class contents {
@@ -50,9 +63,10 @@ const algorithm* row_or_null(const std::optional<algorithm_or_name>& argument) {
   return &algorithm_named(std::get<std::string_view>(*argument));
 }
 
+std::string lower_case(const nb::str& text) { return nb::cast<std::string>(text.attr("lower")()); }
+
 key_encoding encoding_named(const nb::str& argument) {
-  const nb::object lowered = argument.attr("lower")();
-  const auto name = nb::cast<std::string_view>(lowered);
+  const std::string name = lower_case(argument);
   if (name == "pem") return key_encoding::pem;
   if (name == "der") return key_encoding::der;
   if (name == "raw") return key_encoding::raw;
@@ -60,7 +74,8 @@ key_encoding encoding_named(const nb::str& argument) {
   throw nb::value_error("the encoding must be 'pem', 'der', 'raw' or 'hex'");
 }
 
-private_key_form form_named(std::string_view name) {
+private_key_form form_named(const nb::str& argument) {
+  const std::string name = lower_case(argument);
   if (name == "seed") return private_key_form::seed;
   if (name == "expanded") return private_key_form::expanded;
   if (name == "both") return private_key_form::both;
@@ -73,15 +88,13 @@ nb::bytes serialize_public_key(public_key& self, const nb::str& encoding) {
 }
 
 nb::bytes serialize_private_key(const private_key& self, const nb::str& encoding,
-                                std::optional<std::string_view> form,
+                                const std::optional<nb::str>& form,
                                 const std::optional<text_or_bytes>& password) {
   const contents given(password);
   key_write_options options{.encoding = encoding_named(encoding), .password = given.text()};
   if (form) options.form = form_named(*form);
-  const secret_bytes file = [&] {
-    const without_gil unlocked(password.has_value());
-    return write_private_key(self.key(), options);
-  }();
+  const secret_bytes file =
+      run(password.has_value(), [&] { return write_private_key(self.key(), options); });
   const new_bytes copy(file.size());
   detail::copy_secret(file, copy.writable());
   return copy.object;
@@ -98,10 +111,7 @@ private_key_object load_private_key(const text_or_bytes& data,
   const contents file(data);
   const contents given(password);
   const key_read_options options{.algorithm = row_or_null(kem), .password = given.text()};
-  return wrap([&] {
-    const without_gil unlocked(password.has_value());
-    return read_private_key(file.bytes(), options);
-  }());
+  return wrap(run(password.has_value(), [&] { return read_private_key(file.bytes(), options); }));
 }
 
 struct seal_options {
@@ -131,22 +141,28 @@ nb::bytes seal(public_key& recipient, bytes_like plaintext, bytes_like info,
       recipient.key();  // NOLINT(performance-unnecessary-copy-initialization)
   const new_bytes message(
       hpke::sealed_size(peer.algorithm(), input.bytes().size(), with.parsed.aead));
-  {
-    const without_gil unlocked(with.is_long_with(input.bytes()));
-    hpke::seal_into(peer, input.bytes(), message.writable(), with.parsed);
-  }
+  run(with.is_long_with(input.bytes()),
+      [&] { hpke::seal_into(peer, input.bytes(), message.writable(), with.parsed); });
   return message.object;
+}
+
+// A message cut short is damaged, however little is left of it.
+std::size_t opened_size(const algorithm& kem, byte_view message, const hpke::options& options) {
+  try {
+    return hpke::opened_size(kem, message.size(), options.aead);
+  } catch (const error& cause) {
+    if (cause.code() != error_code::wrong_length) throw;
+    throw error(error_code::authentication_failed, cause.what());
+  }
 }
 
 nb::bytes open(const private_key& key, bytes_like message, bytes_like info,
                bytes_like associated_data, std::string_view kdf, std::string_view aead) {
   const seal_options with(info, associated_data, kdf, aead);
   const view input(message);
-  const new_bytes plaintext(hpke::opened_size(key.kem(), input.bytes().size(), with.parsed.aead));
-  {
-    const without_gil unlocked(with.is_long_with(input.bytes()));
-    hpke::open_into(key.key(), input.bytes(), plaintext.writable(), with.parsed);
-  }
+  const new_bytes plaintext(opened_size(key.kem(), input.bytes(), with.parsed));
+  run(with.is_long_with(input.bytes()),
+      [&] { hpke::open_into(key.key(), input.bytes(), plaintext.writable(), with.parsed); });
   return plaintext.object;
 }
 

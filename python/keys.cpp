@@ -39,38 +39,18 @@ nb::object construct_for(const algorithm& kem, Arguments&&... arguments) {
   return as(static_cast<Key*>(nullptr));
 }
 
-// `fill(ciphertext, secret)` does the encapsulation.
-bytes_pair encapsulation(const algorithm& kem, std::size_t secret_size, const auto& fill) {
-  const new_bytes secret(secret_size);
-  const new_bytes ciphertext(kem.ciphertext_size);
-  fill(ciphertext.writable(), secret.writable());
+bytes_pair encapsulate(public_key& self, byte_view seed) {
+  const new_bytes secret(self.kem().shared_secret_size);
+  const new_bytes ciphertext(self.kem().ciphertext_size);
+  self.key().encapsulate_derand(seed, ciphertext.writable(), secret.writable());
   return pair_of(secret, ciphertext);
 }
 
-bytes_pair encapsulate(public_key& self) {
-  return encapsulation(self.kem(), self.kem().shared_secret_size,
-                       [&](byte_buffer ct, byte_buffer ss) { self.key().encapsulate(ct, ss); });
-}
-
-bytes_pair encapsulate_derand(public_key& self, bytes_like seed) {
-  const view m(seed);
-  return encapsulation(
-      self.kem(), self.kem().shared_secret_size,
-      [&](byte_buffer ct, byte_buffer ss) { self.key().encapsulate_derand(m.bytes(), ct, ss); });
-}
-
-bytes_pair encapsulate_long(public_key& self, Py_ssize_t length) {
-  return encapsulation(
-      self.kem(), at_least(1, length, "length"),
-      [&](byte_buffer ct, byte_buffer ss) { self.key().encapsulate_long(ct, ss); });
-}
-
-bytes_pair encapsulate_long_derand(public_key& self, bytes_like seed, Py_ssize_t length) {
-  const view m(seed);
-  return encapsulation(self.kem(), at_least(1, length, "length"),
-                       [&](byte_buffer ct, byte_buffer ss) {
-                         self.key().encapsulate_long_derand(m.bytes(), ct, ss);
-                       });
+bytes_pair encapsulate_long(public_key& self, byte_view seed, Py_ssize_t length) {
+  const new_bytes secret(at_least(1, length, "length"));
+  const new_bytes ciphertext(self.kem().ciphertext_size);
+  self.key().encapsulate_long_derand(seed, ciphertext.writable(), secret.writable());
+  return pair_of(secret, ciphertext);
 }
 
 nb::bytes decapsulate(const private_key& self, bytes_like ciphertext) {
@@ -99,7 +79,9 @@ nb::bytes expanded_form_of(const private_key& self) {
 
 // Algorithm has these as methods, and ML-KEM's classes as static methods.
 
-nb::object generate(const algorithm& kem) { return wrap(any_private_key::generate(kem)); }
+LANEKEM_INLINE inline nb::object generate(const algorithm& kem) {
+  return wrap(any_private_key::from_seed(kem, random_seed(kem.seed_size).bytes()));
+}
 constexpr auto generate_doc = "Make a new private key, from the system's randomness.";
 
 nb::object from_seed(const algorithm& kem, bytes_like data) {
@@ -128,7 +110,10 @@ void bind_frequent_public_methods(nb::class_<Key, Base...>& type) {
       "public_bytes_raw", [](const Key& self) { return self.raw(); },
       "The raw bytes of this key, the ek of FIPS 203.");
   type.def(
-      "encapsulate", [](Key& self) { return encapsulate(self); },
+      "encapsulate",
+      [](Key& self) {
+        return encapsulate(self, random_seed(self.kem().encapsulation_seed_size).bytes());
+      },
       "Return (secret, ciphertext): keep the secret, and send the ciphertext.");
 }
 
@@ -169,13 +154,25 @@ void bind_common(nb::class_<Key>& type, const char* kind) {
 void bind_public_key(nb::class_<public_key>& type) {
   bind_common(type, "public");
   bind_frequent_public_methods(type);
-  type.def("encapsulate_derand", encapsulate_derand, "seed"_a,
-           "encapsulate() with given randomness: 32 bytes, or 64 for X-Wing.\n\n"
-           "The seed must be secret, uniform and used once.");
-  type.def("encapsulate_long", encapsulate_long, "length"_a,
-           "encapsulate() with a secret of `length` bytes. Only for Kyber, and not 90s.");
-  type.def("encapsulate_long_derand", encapsulate_long_derand, "seed"_a, "length"_a,
-           "encapsulate_long() with 32 bytes of given randomness.");
+  type.def(
+      "encapsulate_derand",
+      [](public_key& self, bytes_like seed) { return encapsulate(self, view(seed).bytes()); },
+      "seed"_a,
+      "encapsulate() with given randomness: 32 bytes, or 64 for X-Wing.\n\n"
+      "The seed must be secret, uniform and used once.");
+  type.def(
+      "encapsulate_long",
+      [](public_key& self, Py_ssize_t length) {
+        return encapsulate_long(self, random_seed(self.kem().encapsulation_seed_size).bytes(),
+                                length);
+      },
+      "length"_a, "encapsulate() with a secret of `length` bytes. Only for Kyber, and not 90s.");
+  type.def(
+      "encapsulate_long_derand",
+      [](public_key& self, bytes_like seed, Py_ssize_t length) {
+        return encapsulate_long(self, view(seed).bytes(), length);
+      },
+      "seed"_a, "length"_a, "encapsulate_long() with 32 bytes of given randomness.");
 
   type.def(
       "__eq__",

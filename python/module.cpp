@@ -8,6 +8,7 @@
 #include <lanekem/backend.hpp>
 
 #include "classes.hpp"
+#include "gil.hpp"
 
 namespace lanekem::python {
 namespace {
@@ -60,47 +61,21 @@ void bind_errors(nb::module_& module) {
   });
 }
 
-// `fill(public_key, private_key)` is false if the generator failed.
-bytes_pair key_pair(const algorithm& kem, std::size_t private_key_size, const auto& fill) {
-  const new_bytes public_bytes(kem.public_key_size);
-  const new_bytes private_bytes(private_key_size);
-  if (!fill(public_bytes.writable(), private_bytes.writable())) throw random_error();
-  return pair_of(public_bytes, private_bytes);
+bytes_pair keygen(const algorithm& kem, byte_view seed) {
+  const new_bytes ek(kem.public_key_size);
+  const new_bytes dk(kem.private_key_size);
+  kem.keygen_derand(seed, ek.writable(), dk.writable());
+  return pair_of(ek, dk);
 }
 
-bytes_pair keygen(self kem) {
-  return key_pair(*kem.row, kem.row->private_key_size,
-                  [&](byte_buffer ek, byte_buffer dk) { return kem.row->keygen(ek, dk); });
-}
-
-bytes_pair keygen_derand(self kem, bytes_like seed) {
-  return key_pair(*kem.row, kem.row->private_key_size, [&](byte_buffer ek, byte_buffer dk) {
-    kem.row->keygen_derand(view(seed).bytes(), ek, dk);
-    return true;
-  });
-}
-
-// `fill(public_key, ciphertext, secret)` is false if the key or the generator is at fault.
-bytes_pair encapsulation(const algorithm& kem, bytes_like public_bytes, const auto& fill) {
-  const view ek(public_bytes);
+bytes_pair encapsulate(const algorithm& kem, byte_view seed, bytes_like public_bytes) {
   const new_bytes secret(kem.shared_secret_size);
   const new_bytes ciphertext(kem.ciphertext_size);
-  if (fill(ek.bytes(), ciphertext.writable(), secret.writable()))
-    return pair_of(secret, ciphertext);
-  if (!kem.check_public_key(ek.bytes())) throw kem.invalid_public_key();
-  throw random_error();
-}
-
-bytes_pair encapsulate(self kem, bytes_like public_bytes) {
-  return encapsulation(*kem.row, public_bytes, [&](byte_view ek, byte_buffer ct, byte_buffer ss) {
-    return kem.row->encapsulate(ek, ct, ss);
-  });
-}
-
-bytes_pair encapsulate_derand(self kem, bytes_like seed, bytes_like public_bytes) {
-  return encapsulation(*kem.row, public_bytes, [&](byte_view ek, byte_buffer ct, byte_buffer ss) {
-    return kem.row->encapsulate_derand(view(seed).bytes(), ek, ct, ss);
-  });
+  if (!kem.encapsulate_derand(seed, view(public_bytes).bytes(), ciphertext.writable(),
+                              secret.writable())) {
+    throw kem.invalid_public_key();
+  }
+  return pair_of(secret, ciphertext);
 }
 
 nb::bytes decapsulate(self kem, bytes_like private_bytes, bytes_like ciphertext) {
@@ -113,13 +88,28 @@ nb::bytes decapsulate(self kem, bytes_like private_bytes, bytes_like ciphertext)
 }
 
 void bind_byte_operations(nb::class_<algorithm_object>& type) {
-  type.def("keygen", keygen, "Return the bytes of a new (public key, expanded private key).");
-  type.def("keygen_derand", keygen_derand, "seed"_a, "keygen() from a secret, uniform seed.");
-  type.def("encapsulate", encapsulate, "public_key"_a,
-           "Return (secret, ciphertext) for the bytes of a public key that is used once.\n\n"
-           "Raises ValueError for a wrong length or a malformed key.");
-  type.def("encapsulate_derand", encapsulate_derand, "seed"_a, "public_key"_a,
-           "encapsulate() with given randomness, which must be secret, uniform and used once.");
+  type.def(
+      "keygen", [](self kem) { return keygen(*kem.row, random_seed(kem.row->seed_size).bytes()); },
+      "Return the bytes of a new (public key, expanded private key).");
+  type.def(
+      "keygen_derand",
+      [](self kem, bytes_like seed) { return keygen(*kem.row, view(seed).bytes()); }, "seed"_a,
+      "keygen() from a secret, uniform seed.");
+  type.def(
+      "encapsulate",
+      [](self kem, bytes_like ek) {
+        return encapsulate(*kem.row, random_seed(kem.row->encapsulation_seed_size).bytes(), ek);
+      },
+      "public_key"_a,
+      "Return (secret, ciphertext) for the bytes of a public key that is used once.\n\n"
+      "Raises ValueError for a wrong length or a malformed key.");
+  type.def(
+      "encapsulate_derand",
+      [](self kem, bytes_like seed, bytes_like ek) {
+        return encapsulate(*kem.row, view(seed).bytes(), ek);
+      },
+      "seed"_a, "public_key"_a,
+      "encapsulate() with given randomness, which must be secret, uniform and used once.");
   type.def("decapsulate", decapsulate, "private_key"_a, "ciphertext"_a,
            "The secret that came with `ciphertext`, from the bytes of an expanded private key.\n\n"
            "Raises ValueError for a wrong length, or a key that fails its hash check.");
@@ -133,16 +123,11 @@ void bind_byte_operations(nb::class_<algorithm_object>& type) {
       "private_key"_a, "Whether an expanded key passes the length and hash checks of FIPS 203.");
 }
 
-bytes_pair pke_keygen(self kem) {
-  return key_pair(*kem.row, kem.row->pke_private_key_size,
-                  [&](byte_buffer pk, byte_buffer sk) { return kem.row->pke_keygen(pk, sk); });
-}
-
-bytes_pair pke_keygen_derand(self kem, bytes_like seed) {
-  return key_pair(*kem.row, kem.row->pke_private_key_size, [&](byte_buffer pk, byte_buffer sk) {
-    kem.row->pke_keygen_derand(view(seed).bytes(), pk, sk);
-    return true;
-  });
+bytes_pair pke_keygen(const algorithm& kem, byte_view seed) {
+  const new_bytes pk(kem.public_key_size);
+  const new_bytes sk(kem.pke_private_key_size);
+  kem.pke_keygen_derand(seed, pk.writable(), sk.writable());
+  return pair_of(pk, sk);
 }
 
 nb::bytes pke_encrypt(self kem, bytes_like pk, bytes_like message, bytes_like coins) {
@@ -161,9 +146,14 @@ nb::bytes pke_decrypt(self kem, bytes_like sk, bytes_like ciphertext) {
 }
 
 void bind_bare_encryption(nb::class_<algorithm_object>& type) {
-  type.def("pke_keygen", pke_keygen,
-           "Return a new (public key, private key) for Kyber's bare encryption.");
-  type.def("pke_keygen_derand", pke_keygen_derand, "seed"_a, "pke_keygen() from a 32-byte seed.");
+  type.def(
+      "pke_keygen",
+      [](self kem) { return pke_keygen(*kem.row, random_seed(algorithm::pke_seed_size).bytes()); },
+      "Return a new (public key, private key) for Kyber's bare encryption.");
+  type.def(
+      "pke_keygen_derand",
+      [](self kem, bytes_like seed) { return pke_keygen(*kem.row, view(seed).bytes()); }, "seed"_a,
+      "pke_keygen() from a 32-byte seed.");
   type.def("pke_encrypt", pke_encrypt, "public_key"_a, "message"_a, "coins"_a,
            "Encrypt a 32-byte message with 32 secret, uniform coins.\n\n"
            "This is a building block, and is not secure against chosen ciphertexts. For messages,\n"
@@ -225,6 +215,7 @@ void bind(nb::module_& module) {
   OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG | OPENSSL_INIT_NO_ATEXIT, nullptr);
 #endif
   nb::set_leak_warnings(false);
+  without_fork::register_hooks();
 
   module.doc() =
       "ML-KEM (FIPS 203), X-Wing and Kyber.\n\n"

@@ -1,19 +1,18 @@
-// Python's buffers, bytes and lock, as the bindings use them.
+// Python's buffers and bytes, as the bindings use them.
 #pragma once
 
 #include <nanobind/nanobind.h>
 #include <sys/mman.h>
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <memory>
 #include <span>
 #include <string>
-#include <thread>
+#include <string_view>
 
 #include <lanekem/openssl/bytes.hpp>
+#include <lanekem/random.hpp>
 
 namespace lanekem::python {
 
@@ -25,28 +24,37 @@ class bytes_like : public nb::handle {
   static constexpr auto Name =  // NOLINT(readability-identifier-naming): nanobind's protocol
       nb::detail::const_name("_BytesLike");
   static bool check_(nb::handle object) {  // NOLINT(readability-identifier-naming)
-    return PyObject_CheckBuffer(object.ptr()) != 0;
+    return PyBytes_CheckExact(object.ptr()) || PyObject_CheckBuffer(object.ptr()) != 0;
   }
 
   using nb::handle::handle;
   bytes_like(nb::handle object) : nb::handle(object) {}
 };
 
-// The memory of a bytes-like object, which cannot move or shrink while this lives.
+// The memory of a bytes-like object that the caller keeps alive. It cannot move or shrink while
+// this lives.
 class view {
  public:
   enum access { read = PyBUF_C_CONTIGUOUS | PyBUF_FORMAT, write = read | PyBUF_WRITABLE };
 
   explicit view(nb::handle object, access wanted = read) {
+    if (wanted == read && PyBytes_CheckExact(object.ptr())) {  // immutable: nothing to lock
+      buffer_.buf = PyBytes_AS_STRING(object.ptr());
+      buffer_.len = PyBytes_GET_SIZE(object.ptr());
+      buffer_.itemsize = 1;
+      return;
+    }
     if (PyObject_GetBuffer(object.ptr(), &buffer_, wanted) != 0) throw nb::python_error();
-    if (buffer_.format != nullptr && std::strchr(buffer_.format, 'O') != nullptr) {
+    if (buffer_.format != nullptr && has_objects(buffer_.format)) {
       PyBuffer_Release(&buffer_);
       throw nb::type_error("an array of Python objects holds pointers, not bytes");
     }
   }
   view(const view&) = delete;
   view& operator=(const view&) = delete;
-  ~view() { PyBuffer_Release(&buffer_); }
+  ~view() {
+    if (buffer_.obj != nullptr) PyBuffer_Release(&buffer_);
+  }
 
   [[nodiscard]] byte_view bytes() const { return writable(); }
   [[nodiscard]] byte_buffer writable() const {
@@ -61,7 +69,17 @@ class view {
   }
 
  private:
-  Py_buffer buffer_;
+  // In a format of PEP 3118, the names of fields stand between colons.
+  static bool has_objects(std::string_view format) {
+    bool in_name = false;
+    for (const char code : format) {
+      if (code == ':') in_name = !in_name;
+      if (code == 'O' && !in_name) return true;
+    }
+    return false;
+  }
+
+  Py_buffer buffer_{};
 };
 
 // A bytes object that is still to be filled, so that results are written in place.
@@ -103,42 +121,19 @@ inline std::size_t at_least(Py_ssize_t least, Py_ssize_t value, const char* name
   return static_cast<std::size_t>(value);
 }
 
-// Lets other Python threads run, if the work is `long_enough`: getting the lock back from a busy
-// thread takes milliseconds.
-class without_gil {
+// Fresh randomness for a _derand form. It is drawn in the caller's frame, because after a system
+// call the CPU mispredicts the return from every open frame, which shows in a call this short.
+class random_seed {
  public:
-  explicit without_gil(bool long_enough) : state_(long_enough ? PyEval_SaveThread() : nullptr) {}
-  without_gil(const without_gil&) = delete;
-  without_gil& operator=(const without_gil&) = delete;
-  ~without_gil() {
-    if (state_ != nullptr) acquire();
+  LANEKEM_INLINE explicit random_seed(std::size_t size) : size_(size) {
+    if (!system_random{}(storage_.writable_bytes().first(size))) throw random_error();
   }
 
-  // Runs Python's signal handlers, and throws what they raise.
-  void check_signals() {
-    acquire();
-    struct release_again {
-      PyThreadState*& state;
-      ~release_again() { state = PyEval_SaveThread(); }
-    } const on_exit{state_};
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-  }
+  [[nodiscard]] byte_view bytes() const { return storage_.bytes().first(size_); }
 
  private:
-  // Before 3.14, an exiting interpreter unwinds a daemon thread that asks for the lock. That would
-  // abort the process in the frames above, so the thread waits for the exit, as it does since.
-  void acquire() noexcept {
-    try {
-      PyEval_RestoreThread(state_);
-    } catch (...) {
-      for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
-    }
-  }
-
-  PyThreadState* state_;
+  secret<64> storage_;  // enough for all of algorithms()
+  std::size_t size_;
 };
-
-// Processing this many bytes takes tens of microseconds.
-inline constexpr std::size_t long_input = std::size_t{1} << 16;
 
 }  // namespace lanekem::python

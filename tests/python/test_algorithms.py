@@ -112,6 +112,7 @@ def mapped(data):
         lambda data: memoryview(b"odd" + data)[3:],
         lambda data: array.array("I", data),
         lambda data: np.frombuffer(data, np.uint8).reshape(2, -1),
+        lambda data: np.frombuffer(data, [("Octet", np.uint8)]),
         type("Subclass", (bytes,), {}),
     ],
 )
@@ -127,6 +128,8 @@ def test_takes_any_bytes_like_input(convert):
 def test_pointers_are_not_taken_for_a_seed():
     with pytest.raises(TypeError, match="pointers"):
         ML_KEM.from_seed_bytes(np.array([None] * 8))
+    with pytest.raises(TypeError, match="pointers"):
+        ML_KEM.from_seed_bytes(np.zeros(8, [("field", object)]))
 
 
 def test_a_key_does_not_follow_changes_to_its_input():

@@ -82,3 +82,16 @@ def test_opens_only_with_the_same_key_and_options(name, size):
         rest = {option: value for option, value in options.items() if option != forgotten}
         with pytest.raises(lanekem.AuthenticationError):
             lanekem.open(key, message, **rest)
+
+
+def test_a_message_cut_short_is_damaged_at_any_length():
+    key = lanekem.MLKEM512PrivateKey.generate()
+    message = lanekem.seal(key.public_key(), b"text")
+    for length in (0, len(message) - 5, len(message) - 1):
+        with pytest.raises(lanekem.AuthenticationError):
+            lanekem.open(key, message[:length])
+
+
+def test_the_encoding_and_the_form_take_any_letter_case():
+    key = lanekem.MLKEM512PrivateKey.generate()
+    assert key.serialize("Raw", form="Expanded") == key.private_bytes_expanded()

@@ -46,6 +46,57 @@ def test_parent_and_child_draw_different_randomness(run_python):
     assert len(set(printed.split())) == 10
 
 
+@pytest.mark.parametrize(
+    ("work", "waits"),
+    [
+        ('batch("X-Wing", 600)', True),
+        ('batch("Kyber512-90s", 3000)', True),
+        ('batch("ML-KEM-512", 1_000_000)', False),
+    ],
+)
+def test_fork_waits_only_for_threads_that_may_hold_libcryptos_locks(run_python, work, waits):
+    assert str(waits) == run_python(f"""
+        import mmap, os, signal, threading, time, warnings
+        import lanekem
+
+        warnings.simplefilter("ignore", DeprecationWarning)  # of fork beside threads
+        outputs = []
+
+        def batch(name, count):
+            kem = lanekem.Algorithm(name)
+            sizes = kem.shared_secret_size, kem.ciphertext_size
+            outputs.extend(mmap.mmap(-1, count * size, mmap.MAP_PRIVATE) for size in sizes)
+            kem.generate().public_key().encapsulate_batch(count, threads=1, out=outputs)
+
+        threading.Thread(target=lambda: {work}, daemon=True).start()
+        while not outputs or outputs[0][:32] == bytes(32):
+            time.sleep(0.001)
+        if child := os.fork():
+            os._exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+        signal.alarm(60)
+        key = lanekem.Algorithm("X-Wing").generate()
+        lanekem.open(key, lanekem.seal(key.public_key(), bytes(1 << 16)))
+        print(outputs[0][-32:] != bytes(32))
+    """)
+
+
+def test_a_signal_handler_can_fork_during_its_own_threads_batch(run_python):
+    assert "forked" in run_python("""
+        import os, signal
+        import lanekem
+
+        def fork(*_):
+            if not os.fork():
+                os._exit(0)
+            raise SystemExit(print("forked"))
+
+        peer = lanekem.Algorithm("X-Wing").generate().public_key()
+        signal.signal(signal.SIGALRM, fork)
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        peer.encapsulate_batch(100_000, threads=1)
+    """)
+
+
 @pytest.mark.parametrize("count", [20, 50_000])
 def test_the_interpreter_exits_while_a_daemon_thread_is_in_a_batch(run_python, count):
     assert "leaving" in run_python(f"""
