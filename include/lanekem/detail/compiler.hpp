@@ -70,6 +70,13 @@
 
 #endif
 
+// GCC's reordering costs the Keccak permutation up to 5% on x86, whose CPUs reorder for themselves.
+#if defined(__GNUC__) && !defined(__clang__) && defined(__x86_64__)
+#define LANEKEM_IN_SOURCE_ORDER [[gnu::optimize("no-schedule-insns2", "no-tree-reassoc")]]
+#else
+#define LANEKEM_IN_SOURCE_ORDER
+#endif
+
 // Functions between these two may use the named instruction sets, whatever the unit's flags.
 #define LANEKEM_PRAGMA(text) _Pragma(#text)
 #if defined(__clang__)

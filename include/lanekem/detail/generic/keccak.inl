@@ -131,7 +131,7 @@ LANEKEM_NOINLINE LANEKEM_KERNEL void keccak_round_in_memory(std::uint64_t* next,
 
 // Permutes the states whose words are interleaved in `words`.
 template <class Word>
-LANEKEM_NOINLINE LANEKEM_KERNEL void keccak_permute(std::uint64_t* words) {
+LANEKEM_NOINLINE LANEKEM_IN_SOURCE_ORDER LANEKEM_KERNEL void keccak_permute(std::uint64_t* words) {
   Word odd[keccak_words];
   if constexpr (sizeof(std::size_t) < 8 && std::is_integral_v<Word>) {
     for (std::size_t round = 0; round < keccak_rounds; round += 2) {
