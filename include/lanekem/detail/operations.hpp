@@ -10,17 +10,37 @@
 
 namespace lanekem::detail::inline LANEKEM_UNIT {
 
+template <std::size_t Stack, class... Parameters, class... Arguments>
+LANEKEM_INLINE constexpr void call_and_wipe(void (&operation)(Parameters...),
+                                            Arguments&... arguments) {
+  const wipe_on_return<Stack> wiper;
+  operation(arguments...);
+}
+
+// A bool comes back in a register whose other bytes may be secret, so it is widened before it waits.
+template <std::size_t Stack, class... Parameters, class... Arguments>
+LANEKEM_INLINE constexpr bool call_and_wipe(bool (&operation)(Parameters...),
+                                            Arguments&... arguments) {
+  unsigned succeeded = 0;
+  {
+    const wipe_on_return<Stack> wiper;
+    succeeded = operation(arguments...) ? 1 : 0;
+    hide(succeeded);
+  }
+  return succeeded != 0;
+}
+
 template <class Scheme>
 struct operations {
 // A member's name cannot be a template argument, hence the macro.
-#define LANEKEM_OPERATION(name, entry_point, locals)                                    \
-  template <class... Arguments>                                                         \
-  static constexpr auto name(Arguments&&... arguments) {                                \
-    return dispatch([&]<class Isa>(Isa) {                                               \
-      using on = typename Isa::template operations<Scheme>;                             \
-      const wipe_on_return<(locals) + Isa::kernel_stack + Scheme::foreign_stack> wiper; \
-      return entry_point(arguments...);                                                 \
-    });                                                                                 \
+#define LANEKEM_OPERATION(name, entry_point, locals)                                      \
+  template <class... Arguments>                                                           \
+  static constexpr auto name(Arguments&&... arguments) {                                  \
+    return dispatch([&]<class Isa>(Isa) {                                                 \
+      using on = typename Isa::template operations<Scheme>;                               \
+      constexpr std::size_t stack = (locals) + Isa::kernel_stack + Scheme::foreign_stack; \
+      return call_and_wipe<stack>(entry_point, arguments...);                             \
+    });                                                                                   \
   }
 
   LANEKEM_OPERATION(keygen_held, on::keygen_held, on::keygen_locals + on::matrix_being_filled)
