@@ -1,7 +1,9 @@
 #include <gtest/gtest.h>
+#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <mutex>
@@ -298,6 +300,28 @@ TEST(Batch, HonoursTheAffinityMask) {
     EXPECT_EQ(available_cores(), 1U);
     EXPECT_EQ(threads_used(100'000, 0, 1), 1U);
   }).join();
+}
+#endif
+
+#ifdef __GLIBC__
+TEST(Batch, IsNotACancellationPoint) {
+  bool finished = false;
+  std::thread([&finished] {
+    std::atomic<bool> helper_is_busy = false;
+    const auto item = [&, caller = std::this_thread::get_id()](std::size_t, byte_view) {
+      if (std::this_thread::get_id() != caller && !helper_is_busy.exchange(true)) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(50));  // so that the caller waits
+      }
+      while (!helper_is_busy) std::this_thread::yield();
+      return true;
+    };
+    const system_random random;
+    pthread_cancel(pthread_self());
+    detail::batch_run(64, {}, 0, random, 0, item, {.threads = 2}).finish();
+    finished = true;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, nullptr);
+  }).join();
+  EXPECT_TRUE(finished);
 }
 #endif
 

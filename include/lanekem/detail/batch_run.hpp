@@ -16,6 +16,7 @@
 #include <vector>
 
 #ifdef __linux__
+#include <pthread.h>
 #include <sched.h>
 #endif
 
@@ -68,7 +69,7 @@ class batch_run {
     std::vector<std::thread> helpers;
     if (threads_ > 1) start(helpers);
     work(options_.progress);
-    for (auto& helper : helpers) helper.join();
+    for (auto& helper : helpers) join(helper);
 
     if (failure_) {
       wipe(secrets_.first(claimed_ * secret_size_));
@@ -121,6 +122,18 @@ class batch_run {
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
       // The process may have no more threads. Those that it has do the whole batch.
     }
+  }
+
+  static void join(std::thread& helper) {
+#ifdef __GLIBC__
+    // Cancelled here, the caller would leave the helper working on its stack.
+    int cancellation = 0;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    helper.join();
+    pthread_setcancelstate(cancellation, &cancellation);
+#else
+    helper.join();
+#endif
   }
 
   // Inlined, with claim(): after the generator's system call the CPU mispredicts the return from
