@@ -16,3 +16,9 @@ target_link_options(core_test PRIVATE LINKER:--wrap=getrandom)
 if(LANEKEM_SANITIZE)
   target_compile_definitions(core_test PRIVATE LANEKEM_SANITIZED)
 endif()
+
+# The only part that ThreadSanitizer has to see.
+if(LANEKEM_SANITIZE STREQUAL thread)
+  add_test(NAME core_threads COMMAND core_test --gtest_filter=*many_threads*
+                                     --gtest_output=xml:${lanekem_results}/core_threads.xml)
+endif()
