@@ -17,7 +17,8 @@ LANEKEM_INLINE constexpr void call_and_wipe(void (&operation)(Parameters...),
   operation(arguments...);
 }
 
-// A bool comes back in a register whose other bytes may be secret, so it is widened before it waits.
+// A bool comes back in a register whose other bytes may be secret, so it is widened before it
+// waits.
 template <std::size_t Stack, class... Parameters, class... Arguments>
 LANEKEM_INLINE constexpr bool call_and_wipe(bool (&operation)(Parameters...),
                                             Arguments&... arguments) {
