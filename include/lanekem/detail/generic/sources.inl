@@ -29,7 +29,7 @@ class sampled_matrix {
   LANEKEM_KERNEL sampled_matrix(hashes_for<Scheme>& hashes, matrix<k>& entries)
       : hashes_(hashes), entries_(entries) {}
 
-  LANEKEM_KERNEL void start(bytes_in<32> rho) {
+  LANEKEM_NOINLINE LANEKEM_KERNEL void start(bytes_in<32> rho) {
     for (std::size_t i = 0; i < k; ++i) {
       for (std::size_t j = 0; j < k; ++j) jobs_[i * k + j] = xof(rho, i, j, entries_[i][j]);
     }
@@ -74,7 +74,8 @@ class transient_matrix : public sampled_matrix<Scheme> {
 template <class Scheme, std::size_t Secrets, std::size_t Errors>
 class sampled_noise {
  public:
-  LANEKEM_KERNEL sampled_noise(hashes_for<Scheme>& hashes, bytes_in<32> seed) : hashes_(hashes) {
+  LANEKEM_NOINLINE LANEKEM_KERNEL sampled_noise(hashes_for<Scheme>& hashes, bytes_in<32> seed)
+      : hashes_(hashes) {
     for (std::size_t n = 0; n < Secrets + Errors; ++n) {
       const bytes_out<> bytes(bytes_ + offset(n), offset(n + 1) - offset(n));
       jobs_[n] = prf(seed, n, bytes);
