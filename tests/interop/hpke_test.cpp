@@ -90,8 +90,9 @@ TEST(hpke, takes_empty_messages_and_long_info) {
 TEST(hpke, threads_can_share_a_key) {
   const auto key = fixed_key(rows::x_wing);
   std::array<std::jthread, 4> threads;
-  for (std::uint8_t first = 0; first < threads.size(); ++first) {
-    threads.at(first) = std::jthread([&key, plaintext = counting(50, first)] {
+  std::uint8_t first = 0;
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&key, plaintext = counting(50, first++)] {
       for (int i = 0; i < 50; ++i) {
         EXPECT_EQ(copy_of(hpke::open(key, hpke::seal(key.public_key(), plaintext))), plaintext);
       }

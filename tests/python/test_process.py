@@ -146,7 +146,8 @@ def test_a_failing_generator_raises(run_python):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_a_private_key_is_wiped_although_its_public_key_lives_on(run_python):
-    printed = run_python("""
+    printed = run_python(
+        """
         import ctypes, os, re
         import lanekem
 
@@ -167,7 +168,9 @@ def test_a_private_key_is_wiped_although_its_public_key_lives_on(run_python):
         while_held = copies()
         del key
         print(while_held > 0, copies(), len(peer.encapsulate()))
-    """)
+    """,
+        MALLOC_TRIM_THRESHOLD_=str(1 << 30),
+    )  # or the heap may shrink under the scan
     assert printed == "True 0 2"
 
 
