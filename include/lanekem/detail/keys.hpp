@@ -176,10 +176,10 @@ class basic_private_key {
     secret<Scheme::private_key_size> dk;
     const parts from = own_parts();
     const auto to = detail::private_key_parts<Scheme, std::uint8_t>::of(dk.writable_bytes());
-    detail::copy_secret(from.s, to.s);
-    detail::copy_secret(from.z, to.z);
     detail::copy_bytes(from.ek, to.ek);
     detail::copy_bytes(from.h, to.h);
+    detail::copy_secret(from.s, to.s);
+    detail::copy_secret(from.z, to.z);
     return dk;
   }
 

@@ -45,6 +45,7 @@ struct operations {
   }
 
   LANEKEM_OPERATION(keygen_held, on::keygen_held, on::keygen_locals + on::matrix_being_filled)
+  LANEKEM_OPERATION(expand, on::expand, on::expand_locals)
   LANEKEM_OPERATION(encapsulate_held, on::encapsulate_held, on::exchange_locals)
   LANEKEM_OPERATION(decapsulate_held, on::decapsulate_held, on::exchange_locals)
   LANEKEM_OPERATION(keygen, on::keygen, on::keygen_locals + on::matrix_on_stack)
@@ -56,10 +57,6 @@ struct operations {
 #undef LANEKEM_OPERATION
 
   // These see public bytes only.
-
-  static constexpr void expand(expanded_public_key<Scheme>& key) {
-    dispatch([&]<class Isa>(Isa) { Isa::template operations<Scheme>::expand(key); });
-  }
 
   static constexpr bool passes_modulus_check(bytes_in<Scheme::public_key_size> ek) {
     return dispatch([&]<class Isa>(Isa) {

@@ -33,6 +33,7 @@ struct entry_points {
   static constexpr std::size_t exchange_locals =
       shared_locals + sizeof(typename pke::encryption_noise) + 2 * sizeof(digest);
   static constexpr std::size_t matrix_being_filled = sizeof(sampled_matrix<Scheme>);
+  static constexpr std::size_t expand_locals = sizeof(hashes_for<Scheme>) + matrix_being_filled;
   static constexpr std::size_t matrix_on_stack = sizeof(matrix_used_once<Scheme>);
 
   // On key objects.
