@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <string>
 
+#include <lanekem/detail/refusal.hpp>
 #include <lanekem/openssl/algorithm.hpp>
 
 #include "checks.hpp"
@@ -8,11 +9,7 @@
 namespace lanekem {
 namespace {
 
-bool refuse(byte_buffer first, byte_buffer second) {
-  wipe(first);
-  wipe(second);
-  return false;
-}
+using detail::refuse;
 
 void expect_pke(const algorithm& kem) {
   if (!kem.has_pke()) detail::throw_lacks(kem, "bare encryption: only Kyber has it");
